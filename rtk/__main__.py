@@ -1,0 +1,3 @@
+from rtk.cli.main import main
+
+main()

@@ -1,0 +1,135 @@
+"""What all classifiers share: labels, input, calibration and the answer's fields."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from rtk.classifiers import calibration
+from rtk.errors import DataError
+from rtk.regions.decision import REGIONS, Rule
+from rtk.regions.distance import Scale, ScaleName
+from rtk.text.arrays import DECIMALS, Array, expect, require
+from rtk.text.documents import Documents, Label
+from rtk.text.sparse import Sparse
+from rtk.text.stage import Stage
+from rtk.text.terms import Terms, Vocabulary
+
+Method = Literal["linear", "soft-set", "knn", "neighborhood"]
+
+EXPLAINING_TERMS = 10
+CELLS = 1 << 19
+
+
+@dataclass
+class Classifier(Stage):
+    """A subclass learns from a matrix, scores its rows, and says what each entry did for a class."""
+
+    command = "classify"
+    settings: ClassVar[tuple[str, ...]] = ("method",)
+
+    method: Method = "linear"
+    numeric: bool = False
+    """Whether it reads `values`. Its terms are then the column numbers."""
+    rule: Rule | None = None
+    classes: list[Label] = field(default_factory=list)
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    gains: Array = field(default_factory=lambda: np.ones(1))
+
+    def __post_init__(self) -> None:
+        self.runners_up = 0
+        self.explain = False
+
+    def reads(self) -> set[str]:
+        return {"values" if self.numeric else "weights", "label"}
+
+    def validate(self) -> None:
+        require(len(set(self.classes)) == len(self.classes) >= 2 and len(self.vocabulary), "classes")
+        expect(self.gains, "f", 1, low=0)
+
+    def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
+        raise NotImplementedError
+
+    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
+        """Scores, as records × classes, and for which records they mean anything."""
+        raise NotImplementedError
+
+    def credit(self, matrix: Sparse, winners: Array) -> Array:
+        """How much each entry did for the class that its row was given."""
+        raise NotImplementedError
+
+    def learn(self, documents: Documents) -> None:
+        self.classes, classes = documents.classes()
+        if len(self.classes) < 2:
+            raise DataError(f"every record has the label {self.classes[0]!r}; a classifier needs two classes")
+        if self.numeric:
+            self.vocabulary = Vocabulary([str(column + 1) for column in range(len(documents.values[0]))])
+        else:
+            self.vocabulary = Vocabulary(sorted(documents.weights.compact().vocabulary))
+        if not len(self.vocabulary):
+            raise DataError("no record has a term, so there is nothing to learn from")
+        self.fit(self._matrix(documents), classes, documents)
+
+    def calibrate(self, scores: list[Array], classes: list[Array]) -> None:
+        """`scores` are of held-out records, with or without a last axis of views."""
+        if scores:
+            self.gains = calibration.fit_gains(np.atleast_3d(np.concatenate(scores)), np.concatenate(classes))
+
+    def _matrix(self, documents: Documents) -> Sparse:
+        if self.numeric:
+            return Sparse.from_dense(np.array(documents.values, float))
+        return self.vocabulary.known(documents.weights)
+
+    def apply(self, documents: Documents) -> None:
+        matrix = self._matrix(documents)
+        scores, informed = self.judge(matrix, documents)
+        ranking = np.argsort(-scores, axis=1, kind="stable")[:, : self.runners_up + 1]
+        shares = np.take_along_axis(calibration.softmax(scores * self.gains[0]), ranking, 1).round(DECIMALS)
+        winners, known = ranking[:, 0], informed.tolist()
+        answers: dict[str, list[Any]] = {
+            "predicted": [self.classes[best] if ok else None for best, ok in zip(winners.tolist(), known)],
+            "confidence": (shares[:, 0] * informed).tolist(),
+        }
+        if self.rule:
+            regions = np.where(informed, self.rule.regions(shares[:, 0]), REGIONS.index("negative"))
+            answers["region"] = [REGIONS[region] for region in regions.tolist()]
+            answers["costs"] = [self.rule.losses] * len(matrix)
+        if self.runners_up:
+            answers["runners_up"] = [
+                [{"label": self.classes[other], "confidence": share} for other, share in zip(*row)] if ok else []
+                for *row, ok in zip(ranking[:, 1:].tolist(), shares[:, 1:].tolist(), known)
+            ]
+        if self.explain:
+            answers["explanation"] = self._explanations(matrix, winners)
+        documents.answers = answers | documents.answers
+
+    def _explanations(self, matrix: Sparse, winners: Array) -> list[dict[str, float]]:
+        credit = self.credit(matrix, winners).astype(float).round(DECIMALS)
+        best = Terms.named(matrix.with_data(credit), self.vocabulary.terms).keep(credit > 0).top(EXPLAINING_TERMS)
+        return [dict(sorted(terms.items(), key=lambda item: -item[1])) for terms in best.dicts()]
+
+
+@dataclass
+class ScaledClassifier(Classifier):
+    """One that first brings the columns of `values` to a common range."""
+
+    settings: ClassVar[tuple[str, ...]] = ("method", "scale")
+
+    scale: ScaleName = "minmax"
+    scaling: Scale | None = None
+
+    def validate(self) -> None:
+        super().validate()
+        require(len(self.scaling.low) == len(self.vocabulary) if self.scaling else not self.numeric, "scale")
+
+    def table(self, matrix: Sparse) -> Array:
+        """The scaled values. The first call, which is in training, fixes the scale."""
+        table = matrix.data.reshape(len(matrix), matrix.width)
+        self.scaling = self.scaling or Scale.fit(table, self.scale)
+        return self.scaling(table)
+
+
+def margins(votes: Array, winners: Array) -> Array:
+    """Each row's vote for its winner, above its mean vote."""
+    above: Array = votes[np.arange(len(votes)), winners] - votes.mean(1)
+    return above

@@ -1,0 +1,64 @@
+"""Character unigrams and bigrams, as TF-IDF rows."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rtk.text.arrays import Array, expect, no_floats, no_integers, require, run_starts
+from rtk.text.normalise import code_points
+from rtk.text.sparse import Sparse, offsets
+
+_CHARACTER_BITS = 21
+_TEXTS_AT_ONCE = 1 << 20
+
+
+@dataclass
+class Grams:
+    size: int = 1
+    codes: Array = field(default_factory=no_integers)
+    """The known n-grams in order, each as the code points of its characters side by side."""
+    idf: Array = field(default_factory=no_floats)
+
+    def validate(self) -> None:
+        require(self.size in (1, 2), "n-grams")
+        expect(self.codes, "i", self.codes.size)
+        expect(self.idf, "f", self.codes.size, low=0)
+
+    def learn(self, texts: list[str]) -> Sparse:
+        parts = [self._count(texts[at : at + _TEXTS_AT_ONCE]) for at in range(0, len(texts), _TEXTS_AT_ONCE)]
+        every = np.sort(np.concatenate([codes for codes, _ in parts]))
+        self.codes = every[run_starts(every)]
+        counts = Sparse.stack([self._known(*part) for part in parts])
+        frequencies = np.bincount(counts.indices, minlength=counts.width)
+        self.idf = (1 + np.log((len(texts) + 1) / (frequencies + 1))).astype(np.float32)
+        return self._weighted(counts)
+
+    def apply(self, texts: list[str]) -> Sparse:
+        return self._weighted(self._known(*self._count(texts)))
+
+    def _count(self, texts: list[str]) -> tuple[Array, Sparse]:
+        """The n-grams that occur, and their counts in each text."""
+        lengths = np.fromiter(map(len, texts), np.int64)
+        codes = code_points("".join(texts)).astype(np.int64)
+        rows = np.repeat(np.arange(len(texts)), lengths)
+        if self.size == 2:
+            same = rows[1:] == rows[:-1]
+            codes, rows = (codes[:-1] << _CHARACTER_BITS | codes[1:])[same], rows[1:][same]
+        keys = np.sort(codes << _CHARACTER_BITS | rows)
+        starts = run_starts(keys)
+        counts, keys = np.diff(starts, append=len(keys)).astype(np.float32), keys[starts]
+        codes, rows = keys >> _CHARACTER_BITS, keys & ((1 << _CHARACTER_BITS) - 1)
+        firsts = run_starts(codes)
+        columns = np.repeat(np.arange(len(firsts), dtype=np.int32), np.diff(firsts, append=len(codes)))
+        order = np.sort(rows << 32 | np.arange(len(rows))) & 0xFFFFFFFF
+        indptr = offsets(np.bincount(rows, minlength=len(texts)))
+        return codes[firsts], Sparse(indptr, columns[order], counts[order], len(firsts))
+
+    def _known(self, codes: Array, counts: Sparse) -> Sparse:
+        places = np.searchsorted(self.codes, codes).astype(np.int32)
+        inside = places < len(self.codes)
+        inside[inside] = self.codes[places[inside]] == codes[inside]
+        return counts.renumbered(np.where(inside, places, -1), len(self.codes))
+
+    def _weighted(self, counts: Sparse) -> Sparse:
+        return counts.with_data((1 + np.log(counts.data)) * self.idf[counts.indices]).unit()

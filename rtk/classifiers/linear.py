@@ -1,0 +1,130 @@
+"""Ridge regression on words and character n-grams, blended with complement naive Bayes."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from rtk.classifiers import calibration
+from rtk.classifiers.base import CELLS, ScaledClassifier, margins
+from rtk.classifiers.grams import Grams
+from rtk.text.arrays import Array, expect, ratio
+from rtk.text.documents import Documents
+from rtk.text.normalise import normalise
+from rtk.text.sparse import Sparse
+
+Characters = Literal["text", "terms", "none"]
+
+PENALTY = 0.5
+WORD_SHARE, GRAM_SHARES = 0.5, (0.5, 0.7)
+TOLERANCE, MOST_ITERATIONS = 0.02, 200
+BAYES_SMOOTHING = 0.1
+
+
+def ridge(matrix: Any, targets: Array, penalty: float, tolerance: float) -> Array:
+    """W = Xᵀ(XXᵀ + λI)⁻¹Y, by conjugate gradients on all columns of Y at once."""
+    transposed = matrix.T
+    dual, residual, direction = np.zeros_like(targets), targets.copy(), targets.copy()
+    left = start = np.einsum("ij,ij->j", residual, residual)
+    for _ in range(MOST_ITERATIONS):
+        if left.sum() <= start.sum() * tolerance**2:
+            break
+        image = matrix @ (transposed @ direction) + penalty * direction
+        step = ratio(left, np.einsum("ij,ij->j", direction, image))
+        dual += step * direction
+        residual -= step * image
+        before, left = left, np.einsum("ij,ij->j", residual, residual)
+        direction = residual + ratio(left, before) * direction
+    weights: Array = transposed @ dual
+    return weights
+
+
+def complement_bayes(matrix: Any, members: Array) -> Array:
+    """−ln P(feature | any other class), centred."""
+    inside = abs(matrix).T @ members
+    outside = np.maximum(inside.sum(1, keepdims=True) - inside, 0) + BAYES_SMOOTHING
+    weights: Array = -np.log(outside / outside.sum(0))
+    weights -= weights.mean(1, keepdims=True)
+    return weights
+
+
+@dataclass
+class Linear(ScaledClassifier):
+    needs_scipy = True
+
+    characters: Characters = "none"
+    """Where n-grams come from. Text has the punctuation and small words that tokens lack."""
+    grams: list[Grams] = field(default_factory=list)
+    coefficients: Array = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    """Features × classes: the terms, then each kind of n-gram; or the values, then a constant."""
+
+    def reads(self) -> set[str]:
+        return super().reads() | ({"wording"} if self.characters == "text" else set())
+
+    def validate(self) -> None:
+        super().validate()
+        features = len(self.vocabulary) + self.numeric + sum(len(grams.codes) for grams in self.grams)
+        expect(self.coefficients, "f", features, len(self.classes))
+
+    def why_unmergeable(self) -> str | None:
+        return "linear coefficients solve one problem on all records, and do not add up"
+
+    def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
+        self.grams = [] if self.characters == "none" else [Grams(1), Grams(2)]
+        folds = list(calibration.held_out(classes))
+        # numpy and scipy release the interpreter's lock, so the fits run side by side.
+        with ThreadPoolExecutor(2) as pool:
+            texts = self._texts(documents)
+            features = self._features(matrix, list(pool.map(lambda grams: grams.learn(texts), self.grams))).csr()
+
+            def scores(held: Array) -> Array:
+                return np.stack([features[held] @ view for view in self._views(features[~held], classes[~held])], -1)
+
+            whole = pool.submit(self._views, features, classes)
+            self.gains = np.array([5.0, 0.0])
+            self.calibrate(list(pool.map(scores, folds)), [classes[held] for held in folds])
+        self.coefficients = np.sum([view * float(gain) for view, gain in zip(whole.result(), self.gains)], axis=0)
+        self.gains = np.ones(1)
+
+    def _views(self, features: Any, classes: Array) -> list[Array]:
+        members = np.eye(len(self.classes), dtype=features.dtype)[classes]
+        # Halfway to balanced classes: small ones are heard without being guessed at.
+        targets = members * np.sqrt(ratio(members.mean(), members.mean(0)))
+        targets -= targets.mean(1, keepdims=True)
+        if self.numeric:
+            return [ridge(features, targets, PENALTY / 10, TOLERANCE / 1000)]
+        return [ridge(features, targets, PENALTY, TOLERANCE), complement_bayes(features, members)]
+
+    def _texts(self, documents: Documents) -> list[str]:
+        if not self.grams:
+            return []
+        texts = [f"{title}\n\n{text}".strip() for title, text in zip(documents.titles, documents.texts)]
+        if not texts or not all(texts):
+            spelt = map("".join, documents.weights.lists())
+            texts = [text or terms for text, terms in zip(texts or [""] * len(documents), spelt)]
+        return normalise(texts)
+
+    def _features(self, matrix: Sparse, grams: list[Sparse]) -> Sparse:
+        if self.numeric:
+            return Sparse.from_dense(np.column_stack([self.table(matrix), np.ones(len(matrix))]))
+        features = matrix.with_data((matrix.unit().data * (WORD_SHARE if grams else 1)).astype(np.float32))
+        for block, share in zip(grams, GRAM_SHARES):
+            width = features.width + block.width
+            features = features.followed_by(
+                Sparse(block.indptr, block.indices + features.width, block.data * share, width)
+            )
+        return features
+
+    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
+        texts = self._texts(documents)
+        features = self._features(matrix, [grams.apply(texts) for grams in self.grams])
+        scores = [
+            block.row_sums(self.coefficients.take(block.indices, axis=0) * block.data[:, None])
+            for block in features.blocks(CELLS // len(self.classes))
+        ]
+        return np.concatenate(scores).astype(float), matrix.sizes > 0
+
+    def credit(self, matrix: Sparse, winners: Array) -> Array:
+        sizes = (self.table(matrix) - 0.5).ravel() if self.numeric else matrix.unit().data
+        return margins(self.coefficients[matrix.indices] * sizes[:, None], matrix.spread(winners))

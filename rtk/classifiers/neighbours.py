@@ -1,0 +1,120 @@
+"""Classifiers that keep their training records and ask the nearby ones."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rtk.classifiers import calibration
+from rtk.classifiers.base import ScaledClassifier, margins
+from rtk.regions import distance
+from rtk.regions.distance import Points
+from rtk.text.arrays import Array, expect, no_integers, ratio, require
+from rtk.text.documents import Documents
+from rtk.text.sparse import Sparse
+
+TEXT_NEIGHBOURS, NUMERIC_NEIGHBOURS = 35, 5
+
+
+@dataclass
+class _Memory(ScaledClassifier):
+    needs_scipy = True
+
+    examples: Sparse = field(default_factory=Sparse)
+    example_classes: Array = field(default_factory=no_integers)
+
+    def validate(self) -> None:
+        super().validate()
+        expect(self.example_classes, "i", len(self.examples), low=0, high=len(self.classes))
+        require(len(self.examples) and self.examples.width == len(self.vocabulary), "examples")
+        require(not self.numeric or (self.examples.sizes == self.examples.width).all(), "examples")
+
+    def why_unmergeable(self) -> str | None:
+        return f"a {self.method} model holds records, not counts"
+
+    def _points(self, matrix: Sparse) -> Points:
+        return self.table(matrix) if self.numeric else matrix.unit()
+
+    def _scores(self, asked: Points, known: Points, classes: Array) -> Array:
+        raise NotImplementedError
+
+    def _votes(self, near: Sparse, classes: Array) -> Array:
+        """Records × classes, from a row of weighted neighbours for each record."""
+        cells = near.rows.astype(np.int64) * len(self.classes) + classes[near.indices]
+        return np.bincount(cells, near.data, len(near) * len(self.classes)).reshape(len(near), -1)
+
+    def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
+        self.examples, self.example_classes = matrix, classes
+        points = self._points(matrix)
+        scores, truth = [], []
+        for held in calibration.held_out(classes):
+            asked, known = np.flatnonzero(held), np.flatnonzero(~held)
+            asked = asked[:: len(asked) // (2 * calibration.ENOUGH) + 1]
+            scores.append(self._scores(distance.take(points, asked), distance.take(points, known), classes[known]))
+            truth.append(classes[asked])
+        self.calibrate(scores, truth)
+
+    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
+        return self._scores(self._points(matrix), self._points(self.examples), self.example_classes), matrix.sizes > 0
+
+    def credit(self, matrix: Sparse, winners: Array) -> Array:
+        """By how much more each entry resembles the mean of the winning class than that of all classes."""
+        sizes = np.bincount(self.example_classes, minlength=len(self.classes))
+        means = ratio(self.examples.by_class(self.example_classes, len(self.classes)), sizes)[matrix.indices]
+        if self.scaling:
+            likeness = -np.abs(means - matrix.data[:, None]) / self.scaling.span[matrix.indices, None]
+        else:
+            likeness = means * matrix.data[:, None]
+        return margins(likeness, matrix.spread(winners))
+
+
+@dataclass
+class Knn(_Memory):
+    """Text neighbours vote by their cosine, and numeric ones by the inverse of their distance."""
+
+    settings = ("method", "scale", "neighbours")
+
+    neighbours: int = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.neighbours = self.neighbours or (NUMERIC_NEIGHBOURS if self.numeric else TEXT_NEIGHBOURS)
+        require(self.neighbours > 0, "settings")
+
+    def _scores(self, asked: Points, known: Points, classes: Array) -> Array:
+        near = distance.nearest(asked, known, self.neighbours)
+        votes = self._votes(near.with_data(1 / (near.data + 1e-12) if self.numeric else 1 - near.data), classes)
+        scores: Array = np.log(np.maximum(ratio(votes, votes.sum(1, keepdims=True)), 0) + 0.02)
+        return scores
+
+
+@dataclass
+class Neighborhood(_Memory):
+    """The class with the largest P(X | x) wins. The nearest record breaks ties, and answers if δ(x) is empty."""
+
+    settings = ("method", "scale", "delta")
+
+    delta: float | None = None
+    radius: float = 0.0
+    """δ as given, or else as chosen from the training records."""
+
+    def validate(self) -> None:
+        super().validate()
+        require(self.radius >= 0, "radius")
+
+    def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
+        self.radius = distance.automatic_radius(self._points(matrix)) if self.delta is None else self.delta
+        super().fit(matrix, classes, documents)
+
+    def _scores(self, asked: Points, known: Points, classes: Array) -> Array:
+        counts = np.zeros((len(asked), len(self.classes)), np.int32)
+        for row, column, near in distance.within(asked, known, self.radius):
+            distance.count_near(counts[row : row + len(near)], near, classes[column : column + near.shape[1]])
+        self._found = counts.sum(1)
+        closest = self._votes(distance.nearest(asked, known, 1).binary(), classes)
+        scores: Array = np.log(counts + 0.9 * closest / closest.sum(1, keepdims=True) + 0.1)
+        return scores
+
+    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
+        judged = super().judge(matrix, documents)
+        documents.answers["neighbours"] = self._found.tolist()
+        return judged

@@ -1,0 +1,173 @@
+"""Fuzzy soft set classification: reduce the table, take class centroids, and compare them column by column."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from rtk.classifiers import calibration, reduction
+from rtk.classifiers.base import CELLS, Classifier, margins
+from rtk.errors import DataError
+from rtk.text.arrays import Array, expect, no_floats, no_integers, ratio, require
+from rtk.text.documents import Documents
+from rtk.text.sparse import Sparse
+from rtk.text.tally import Union, added
+from rtk.text.terms import Vocabulary
+
+SAMPLE = 1000
+PURITY_POWER = 2
+
+
+def comparison_votes(table: Array) -> Array:
+    """For each row of columns × classes: how many classes each beats, less how many beat it.
+
+    Summed over the columns, this is the row sum less the column sum of the comparison table.
+    """
+    votes: Array = np.sign(table[:, :, None] - table[:, None, :]).sum(2)
+    return votes
+
+
+@dataclass
+class Voter:
+    """The class centroids V, as columns × classes, and how each column votes."""
+
+    paper: bool
+    numeric: bool
+    centroids: Array
+    say: Array
+    """The weight of each column's vote; 0 for one that was dropped."""
+
+    @staticmethod
+    def of(model: "SoftSet", dropped: Array, sums: Array, squares: Array, sizes: Array) -> "Voter":
+        centroids = ratio(sums, sizes).round(12)
+        highest = np.abs(centroids).max(1)
+        if model.paper:
+            say = 1.0 * (~dropped & (highest > 0))
+        elif model.numeric:
+            within = np.maximum(squares - (sums * centroids).sum(1), 0) / sizes.sum()
+            say = ratio(np.ones(1), np.sqrt(within + centroids.var(1) / 100))
+        else:
+            shares = ratio(np.abs(centroids), np.abs(centroids).sum(1, keepdims=True))
+            entropy = -(shares * np.log2(np.maximum(shares, 1e-300))).sum(1)
+            say = ratio((1 - entropy / np.log2(len(sizes))) ** PURITY_POWER, highest)
+        # Columns can be dispensable for ranking rows by their sum, and still tell the classes apart.
+        say[dropped & (np.ptp(centroids, axis=1) == 0)] = 0
+        return Voter(model.paper, model.numeric, centroids, say)
+
+    def votes(self, columns: Array, cells: Array) -> Array:
+        """Entries × classes. V′ = 1 − |V − x| / max V, and only its order or its differences matter."""
+        closeness = -np.abs(self.centroids[columns] - cells[:, None])
+        if self.paper:
+            return comparison_votes(closeness.round(12)) * self.say[columns, None]
+        weights = self.say[columns] * (1 if self.numeric else cells)
+        votes: Array = closeness * weights[:, None]
+        return votes
+
+    @cached_property
+    def _absent(self) -> Array:
+        """The votes of each column for a record that lacks it."""
+        parts = np.array_split(np.arange(len(self.say)), self.centroids.size * self.centroids.shape[1] // CELLS + 1)
+        return np.concatenate([self.votes(part, np.zeros(len(part))) for part in parts])
+
+    def scores(self, matrix: Sparse) -> Array:
+        count = self.centroids.shape[1]
+        scores = [np.zeros((0, count))]
+        for block in matrix.blocks(CELLS // count ** (1 + self.paper)):
+            votes = self.votes(block.indices, block.data)
+            if self.paper:
+                scores.append(block.row_sums(votes - self._absent[block.indices]) + self._absent.sum(0))
+            elif self.numeric:
+                scores.append(block.row_sums(votes))
+            else:  # Shares of the vote, which are on one scale for long texts and short.
+                totals = block.row_sums(votes - votes.min(1, keepdims=True))
+                scores.append(np.log(ratio(totals, totals.sum(1, keepdims=True)) + 0.01 / count))
+        return np.concatenate(scores)
+
+
+@dataclass
+class SoftSet(Classifier):
+    """Everything that it learns is a sum, or a sample chosen by content, so shards merge exactly."""
+
+    settings = ("method", "paper")
+
+    paper: bool = False
+    sums: Array = field(default_factory=no_floats)
+    squares: Array = field(default_factory=no_floats)
+    sizes: Array = field(default_factory=no_floats)
+    moments: Array = field(default_factory=no_integers)
+    moments_of_ones: Array = field(default_factory=no_integers)
+    sample: Sparse = field(default_factory=Sparse)
+    """The training records with the lowest hashes, for calibration."""
+    sample_classes: Array = field(default_factory=no_integers)
+
+    def validate(self) -> None:
+        super().validate()
+        width, count = len(self.vocabulary), len(self.classes)
+        expect(self.sums, "f", width, count, low=-1e150, high=1e150)
+        expect(self.squares, "f", width, low=0)
+        expect(self.sizes, "f", count, low=1)
+        expect(self.moments, "u", width, 2)
+        expect(self.moments_of_ones, "u", 2)
+        expect(self.sample_classes, "i", len(self.sample), low=0, high=count)
+        require(self.sample.width == width and len(self.sample), "sample")
+
+    def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
+        self.sums, self.squares, self.sizes = self._totals(matrix, classes)
+        hashes = reduction.row_hashes(matrix, self.vocabulary.terms)
+        self.moments, self.moments_of_ones = reduction.moments(matrix, hashes)
+        self._draw(matrix, classes, hashes)
+
+    def _totals(self, matrix: Sparse, classes: Array) -> tuple[Array, Array, Array]:
+        count = len(self.classes)
+        squares = np.bincount(matrix.indices, matrix.data**2, matrix.width).astype(float)
+        return matrix.by_class(classes, count), squares, np.bincount(classes, minlength=count).astype(float)
+
+    def _draw(self, matrix: Sparse, classes: Array, hashes: Array) -> None:
+        drawn = np.lexsort((classes, hashes))[:SAMPLE]
+        self.sample, self.sample_classes = matrix.take(drawn), classes[drawn]
+
+    def why_unmergeable(self) -> str | None:
+        return None
+
+    def absorb(self, other: Self) -> None:
+        terms, classes = (
+            Union(self.vocabulary.terms, other.vocabulary.terms),
+            Union(self.classes, other.classes),
+        )
+        if self.numeric:
+            if len(self.vocabulary) != len(other.vocabulary):
+                raise DataError("its `values` have another number of columns than those of the first model")
+            terms.names, terms.places = self.vocabulary.terms, [np.arange(len(self.vocabulary))] * 2
+        self.vocabulary, self.classes = Vocabulary(terms.names), classes.names
+        self.sums = added([self.sums, other.sums], terms, classes)
+        self.squares = added([self.squares, other.squares], terms)
+        self.sizes = added([self.sizes, other.sizes], classes)
+        self.moments = np.column_stack([added(pair, terms) for pair in zip(self.moments.T, other.moments.T)])
+        self.moments_of_ones = self.moments_of_ones + other.moments_of_ones
+        sides = list(zip((self, other), terms.places, classes.places))
+        sample = Sparse.stack([side.sample.renumbered(places, len(terms.names)) for side, places, _ in sides])
+        sample_classes = np.concatenate([places[side.sample_classes] for side, _, places in sides])
+        self._draw(sample, sample_classes, reduction.row_hashes(sample, terms.names))
+
+    def settle(self) -> None:
+        dropped = reduction.dispensable(self.moments, self.moments_of_ones)
+        scores, classes = [], []
+        for held in calibration.held_out(self.sample_classes):
+            part = self.sample.take(np.flatnonzero(held))
+            sums, squares, sizes = self._totals(part, self.sample_classes[held])
+            rest = Voter.of(self, dropped, self.sums - sums, self.squares - squares, self.sizes - sizes)
+            scores.append(rest.scores(part))
+            classes.append(self.sample_classes[held])
+        self.calibrate(scores, classes)
+
+    @cached_property
+    def _voter(self) -> Voter:
+        dropped = reduction.dispensable(self.moments, self.moments_of_ones)
+        return Voter.of(self, dropped, self.sums, self.squares, self.sizes)
+
+    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
+        return self._voter.scores(matrix), matrix.sizes > 0
+
+    def credit(self, matrix: Sparse, winners: Array) -> Array:
+        return margins(self._voter.votes(matrix.indices, matrix.data), matrix.spread(winners))

@@ -1,0 +1,1 @@
+"""One-pass event detection."""

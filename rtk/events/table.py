@@ -1,0 +1,51 @@
+"""What is known of each live event besides its centroid."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rtk.events.similarity import IMPLAUSIBLE_GAP
+from rtk.text.arrays import Array, expect, no_floats, no_integers, padded
+from rtk.text.extent import Extent
+
+TIMES_KEPT = 3
+"""Several, so that one wrong date cannot make an event look old."""
+
+
+@dataclass
+class EventTable:
+    ids: Array = field(default_factory=no_integers)
+    sizes: Array = field(default_factory=no_integers)
+    squares: Array = field(default_factory=no_floats)
+    """The squared length of the sum of its stories."""
+    factors: Array = field(default_factory=no_floats)
+    """What turns a dot product with that sum into a cosine."""
+    last_seen: Array = field(default_factory=no_integers)
+    times: Array = field(default_factory=lambda: np.zeros((0, TIMES_KEPT)))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def validate(self) -> None:
+        for column in (self.ids, self.sizes, self.last_seen):
+            expect(column, "i", self.ids.size, low=0, high=2**53)
+        for column in (self.squares, self.factors):
+            expect(column, "f", len(self), low=0)
+        expect(np.nan_to_num(self.times), "f", len(self), TIMES_KEPT)
+
+    def take(self, rows: Array | slice) -> "EventTable":
+        return EventTable(*(column[rows] for column in vars(self).values()))
+
+    def with_room(self, extra: int) -> "EventTable":
+        table = EventTable(*(padded(column, len(self) + extra) for column in vars(self).values()))
+        table.times[len(self) :] = np.nan
+        return table
+
+    def past(self, horizon: Extent, seen: int, time: float) -> Array:
+        """Marks the events whose latest story lies further back than the horizon."""
+        if horizon.records:
+            return self.last_seen < seen - horizon.records
+        gaps = time - self.times
+        gaps[np.abs(gaps) >= IMPLAUSIBLE_GAP] = np.nan
+        old: Array = np.fmin.reduce(gaps, axis=1) > horizon.seconds
+        return old

@@ -1,0 +1,1 @@
+"""Records, word lists, importers and model files."""

@@ -1,0 +1,168 @@
+"""Readers for the fields that commands use, each with its checks and its advice."""
+
+import math
+from functools import lru_cache
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from rtk.io.names import usual_name
+from rtk.io.records import Reader, Record, Table
+from rtk.io.times import epoch_seconds, parse_time
+from rtk.text.documents import Documents, Label
+from rtk.text.terms import Terms
+
+STAMP = "prepared"
+LARGEST_NUMBER = 1e60
+
+_any = msgspec.json.decode
+_MAKERS = {
+    "event": "rtk detect",
+    "tokens": "rtk segment",
+    "weights": "rtk weight",
+    "values": "rtk import --values",
+}
+
+
+def missing(name: str, record: Record) -> ValueError:
+    names = [other for other in record if other.isprintable()][:20]
+    advice = f"; `{_MAKERS[name]}` adds it" if name in _MAKERS else ""
+    if name in ("text", "label", "id"):
+        advice = f"; name it with `rtk import --{name} {usual_name(name, names) or 'FIELD'}`"
+    return ValueError(f"no `{name}` field (found: {', '.join(names) or 'none'}){advice}")
+
+
+def typed(name: str, kind: Any, described: str, default: Any = ...) -> Reader:
+    """Reads a field of the given type. With a default, the field may be absent or null."""
+    decode = msgspec.json.Decoder(kind if default is ... else kind | None).decode
+
+    def read(record: Record) -> Any:
+        if name not in record:
+            if default is ...:
+                raise missing(name, record)
+            return default
+        try:
+            value = decode(record[name])
+        except msgspec.ValidationError as error:
+            raise ValueError(f"`{name}` must be {described}: {error}") from None
+        return default if value is None else value
+
+    return read
+
+
+@lru_cache(1 << 12)
+def to_label(written: bytes) -> Label | None:
+    """Null and blank text are no label. A number is named by its digits, so 1, 1.0 and "1" are one label."""
+    if written[:1] == b'"':
+        name = _any(written).strip()
+    else:
+        name = "" if written == b"null" else written.decode().removesuffix(".0")
+    return Label.of(name, written) if name else None
+
+
+def name_reader(name: str, required: bool = False, any_type: bool = False) -> Reader:
+    def read(record: Record) -> Label | None:
+        written = bytes(record.get(name, b"null"))
+        if written[:1] in b"[{" and not any_type:
+            raise ValueError(f"`{name}` must be one string or number, not a list or an object")
+        label = to_label(written)
+        if label is None and required:
+            raise ValueError(f"`{name}` is empty") if name in record else missing(name, record)
+        return label
+
+    return read
+
+
+def wording(name: str) -> Reader:
+    """Text that may be absent. A spreadsheet's number counts as its digits."""
+    decode = typed(name, str | float, "a string", "")
+
+    def read(record: Record) -> str:
+        value = decode(record)
+        return value if isinstance(value, str) else bytes(record[name]).decode()
+
+    return read
+
+
+read_title, _read_text = wording("title"), wording("text")
+read_stamp = typed(STAMP, str, "the stamp that rtk wrote", "")
+_read_time = typed("time", str | int | float, "a date or a number", "")
+_read_values = typed("values", list[float], "a list of numbers")
+
+
+def read_text(record: Record) -> str:
+    if "text" not in record and ("title" not in record or _has_body(tuple(record))):
+        raise missing("text", record)
+    text: str = _read_text(record)
+    return text
+
+
+@lru_cache(256)
+def _has_body(names: tuple[str, ...]) -> bool:
+    return usual_name("text", list(names)) is not None
+
+
+def read_time(record: Record) -> float:
+    written = str(_read_time(record)).strip()
+    return epoch_seconds(parse_time(written)) if written else math.nan
+
+
+def values_reader(width: int | None) -> Reader:
+    """Without a width, the first good record sets it."""
+
+    def read(record: Record) -> list[float]:
+        nonlocal width
+        values: list[float] = _read_values(record)
+        if not values or math.hypot(*values) > LARGEST_NUMBER:
+            raise ValueError(f"`values` must hold at least one number, and none beyond {LARGEST_NUMBER}")
+        width = width or len(values)
+        if len(values) != width:
+            raise ValueError(f"`values` has {len(values)} numbers where {width} were expected")
+        return values
+
+    return read
+
+
+def _number_map(name: str, low: float, high: float, default: Any = ...) -> Reader:
+    kind = dict[str, Annotated[float, msgspec.Meta(ge=low, le=high)]]
+    return typed(name, kind, "an object of terms and numbers", default)
+
+
+_READERS: dict[str, dict[str, Reader]] = {
+    "text": {"titles": read_title, "texts": read_text},
+    "wording": {"titles": read_title, "texts": _read_text},
+    "tokens": {
+        "tokens": typed("tokens", list[str], "a list of strings"),
+        "title_length": typed("title_length", int, "a count", 0),
+    },
+    "upper": {"upper": _number_map("upper", 0, 1, {})},
+    "weights": {"weights": _number_map("weights", -LARGEST_NUMBER, LARGEST_NUMBER)},
+    "time": {"times": read_time},
+    "id": {"ids": name_reader("id", any_type=True)},
+    "label": {"labels": name_reader("label", required=True)},
+}
+
+
+def readers_for(fields: set[str], width: int | None = None) -> dict[str, Reader]:
+    """`wording` is the title and text where they may be absent."""
+    fields = fields - {"wording"} if "text" in fields else fields
+    readers = {column: read for name in _READERS if name in fields for column, read in _READERS[name].items()}
+    return readers | ({"values": values_reader(width)} if "values" in fields else {})
+
+
+def to_documents(table: Table) -> Documents:
+    """Columns that Documents has no place for become answers."""
+    documents, columns = Documents(table.records), dict(table.columns)
+    if "tokens" in columns:
+        tokens = Terms.from_rows(columns.pop("tokens"))
+        titles = np.array([min(max(size, 0), 2**31) for size in columns.pop("title_length")], np.int64)
+        documents.tokens = tokens.with_data(tokens.positions() < tokens.spread(titles))
+    for name, column in columns.items():
+        if name in ("upper", "weights"):
+            setattr(documents, name, Terms.from_dicts(column))
+        elif hasattr(documents, name):
+            setattr(documents, name, column)
+        else:
+            documents.answers[name] = column
+    return documents

@@ -1,0 +1,172 @@
+"""From rows to records: naming the fields, and giving times and numbers one spelling."""
+
+import datetime as dt
+import hashlib
+import math
+import re
+import unicodedata
+from typing import Any
+
+import msgspec
+
+from rtk.io.importers.rows import Options, Row, column_named
+from rtk.io.names import USUAL_NAMES, plain
+from rtk.io.records import Record, encode
+from rtk.io.times import DateOrder, parse_time
+
+_EXCEL_EPOCH = dt.datetime(1899, 12, 30)
+_NOTHING = {"", "-", "--", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "无", "未知"}
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(,\d{3})+\.\d+|(,\d{3}){2,})")
+_DECIMAL_COMMA = re.compile(r"[+-]?(?:\d+|\d{1,3}(\.\d{3})+),\d+(e[+-]?\d+)?", re.IGNORECASE)
+_YEAR_LAST = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.]\d{4}")
+
+
+def as_text(cell: Any) -> str:
+    if isinstance(cell, msgspec.Raw):
+        return bytes(cell).decode()
+    if isinstance(cell, list) and all(isinstance(part, str) for part in cell):
+        return "\n".join(cell)
+    if isinstance(cell, list | dict):
+        raise ValueError("a list or an object stands where text or a number was expected")
+    return "" if cell is None else str(_whole(cell))
+
+
+def _whole(cell: Any) -> Any:
+    """A spreadsheet stores 7 as 7.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+
+def as_number(cell: Any) -> float:
+    text = re.sub(r"(?<=\d)[ '](?=\d{3})", "", unicodedata.normalize("NFKC", as_text(cell)).strip().replace("−", "-"))
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+        raise ValueError(f"the comma in {text!r} may mark thousands or decimals: save the numbers without it")
+    if _GROUPED.fullmatch(text):
+        text = text.replace(",", "")
+    elif _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(".", "").replace(",", ".")
+    try:
+        if math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise ValueError(f"{text[:40]!r} is not a number")
+
+
+def _as_time(cell: Any, order: DateOrder | None) -> str | None:
+    text = as_text(cell).strip()
+    if text.lower() in _NOTHING:
+        return None
+    if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", text):  # a spreadsheet's count of days
+        return (_EXCEL_EPOCH + dt.timedelta(seconds=round(float(text) * 86_400))).isoformat()
+    if re.fullmatch(r"\d{4}", text):
+        raise ValueError(f"the time {text} is only a year: name another column with --time")
+    return parse_time(text, order).isoformat()
+
+
+class Converter:
+    """For the rows of one file."""
+
+    def __init__(self, source: str, rows: list[Row], options: Options) -> None:
+        self.source, self.options = source, options
+        self._matches: dict[tuple[str, ...], dict[str, str]] = {}
+        self._orders = {options.date_order} if options.date_order else self._date_orders(rows)
+
+    def _match(self, row: Row) -> dict[str, str]:
+        if row.named:
+            return {name: name for name in row.cells if name in USUAL_NAMES}
+        names = tuple(row.cells)
+        if names not in self._matches:
+            self._matches[names] = self.options.match(list(names))
+        return self._matches[names]
+
+    def _date_orders(self, rows: list[Row]) -> set[DateOrder]:
+        """A day above 12 anywhere in the file settles whether days come first."""
+        orders: set[DateOrder] = set()
+        for row in rows:
+            cell = row.cells.get(self._match(row).get("time", ""))
+            if isinstance(cell, str) and (date := _YEAR_LAST.match(cell)) and max(map(int, date.groups())) > 12:
+                orders.add("dmy" if int(date[1]) > 12 else "mdy")
+        return orders
+
+    def record(self, row: Row, number: int, label: str | None) -> Record:
+        """Raises ValueError with the cause."""
+        if row.fault:
+            raise ValueError(row.fault)
+        columns, rest = self._match(row), dict(row.cells)
+        cells = {field: rest.pop(column) for field, column in columns.items()}
+        record: Record = {"id": None}
+        for field in ("id", "label"):
+            if as_text(cells.get(field)).strip():
+                kept = isinstance(cells[field], msgspec.Raw | bool | list)
+                record[field] = cells[field] if kept else as_text(cells[field]).strip()
+        if label and "label" not in record:
+            record["label"] = label
+        if time := self._time(cells.get("time"), rest):
+            record["time"] = time
+        record |= {field: as_text(cells[field]) for field in ("title", "text") if field in cells}
+        wordless = not cells.keys() & {"title", "text"} and "tokens" not in rest and "weights" not in rest
+        if "text" in self.options.columns and "text" not in cells:
+            raise ValueError(_unknown(self.options.columns["text"], row))
+        if self.options.values or "values" in cells or wordless:
+            record["values"] = self._values(cells.get("values"), rest, row)
+        elif "text" not in cells and "title" in cells:
+            _refuse_unknown_body(record["title"], rest)
+        for name, cell in rest.items():
+            record[f"{name}_original" if name in USUAL_NAMES else name] = _whole(cell)
+        if record["id"] is None:
+            record["id"] = hashlib.sha1(f"{self.source}\n{number}\n".encode() + encode([record])).hexdigest()[:16]
+        return record
+
+    def unmatched(self, rows: list[Row]) -> str | None:
+        """The complaint, if a column that the user named is in no row."""
+        rows = [row for row in rows if not row.fault]
+        for field, wanted in self.options.columns.items():
+            if rows and not any(field in self._match(row) for row in rows):
+                return _unknown(wanted, rows[0])
+        return None
+
+    def _time(self, cell: Any, rest: dict[str, Any]) -> str | None:
+        dates = [name for name in rest if plain(name) in ("date", "日期", "发布日期")]
+        if dates and re.fullmatch(r"(\d\d?:\d\d(:\d\d)?( ?[AP]M)?)?", as_text(cell).strip()):
+            cell = f"{as_text(rest[dates[0]])} {as_text(cell)}"
+        return _as_time(cell, next(iter(self._orders)) if len(self._orders) == 1 else None)
+
+    def _values(self, cell: Any, rest: dict[str, Any], row: Row) -> list[float]:
+        """From the named columns; from a `values` column; or, with no text, from all columns that are left."""
+        if cell is not None and not self.options.values:
+            parts = cell if isinstance(cell, list) else re.split(r"[\s,;]+", as_text(cell).strip("[] "))
+            return list(map(as_number, parts))
+        names = [column_named(wanted, list(rest)) for wanted in self.options.values]
+        if None in names:
+            raise ValueError(_unknown(self.options.values[names.index(None)], row))
+        # An unnamed first column is a row index, as pandas and R write it.
+        chosen = list(filter(None, names)) or [n for n in rest if n != "1" or "2" in rest or not self.options.header]
+        numbers = []
+        for name in chosen:
+            try:
+                numbers.append(as_number(rest.pop(name)))
+            except ValueError as error:
+                advice = "" if names else f"; no column has a usual name for text (found: {_listed(row)}): {_NAME_IT}"
+                raise ValueError(f"column {name}: {error}{advice}") from None
+        if not numbers:
+            raise ValueError(f"no text (found: {_listed(row)}): {_NAME_IT}")
+        return numbers
+
+
+_NAME_IT = "name the text with --text, or the numbers with --values"
+
+
+def _refuse_unknown_body(title: str, rest: dict[str, Any]) -> None:
+    for name, cell in rest.items():
+        if isinstance(cell, str) and len(cell) > max(2 * len(title), 60) and "://" not in cell[:10]:
+            raise ValueError(
+                f"column {name} looks like the text: say so with --text {name}, or name the title with --text"
+            )
+
+
+def _listed(row: Row) -> str:
+    return ", ".join(name[:30] for name in list(row.cells)[:20])
+
+
+def _unknown(wanted: str, row: Row) -> str:
+    return f"no column {wanted!r} (found: {_listed(row)})"

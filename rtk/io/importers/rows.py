@@ -1,0 +1,44 @@
+"""What the importers share: the user's options, and a row before it becomes a record."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from rtk.io.names import USUAL_NAMES, plain, usual_name
+from rtk.io.times import DateOrder
+
+Format = Literal["csv", "tsv", "xlsx", "json", "lines", "text"]
+
+
+class Row(NamedTuple):
+    place: str
+    """Where it stands in its file, such as "line 7"."""
+    cells: dict[str, Any]
+    original: str = ""
+    fault: str = ""
+    named: bool = False
+    """Its cells already have the names of rtk's fields."""
+
+
+@dataclass
+class Options:
+    columns: dict[str, str] = field(default_factory=dict)
+    """The column that the user named for a field."""
+    values: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    format: Format | None = None
+    sheet: str | None = None
+    header: bool = True
+    date_order: DateOrder | None = None
+
+    def match(self, names: list[str]) -> dict[str, str]:
+        """Field to column, for the fields that these columns supply."""
+        found = {field: name for field, wanted in self.columns.items() if (name := column_named(wanted, names))}
+        for field_name in USUAL_NAMES:
+            free = [name for name in names if name not in found.values()]
+            if field_name not in self.columns and (name := usual_name(field_name, free)):
+                found[field_name] = name
+        return found
+
+
+def column_named(wanted: str, names: list[str]) -> str | None:
+    return wanted if wanted in names else next((name for name in names if plain(name) == plain(wanted) != ""), None)

@@ -1,0 +1,87 @@
+"""Whatever lines have arrived, from files and pipes."""
+
+import fcntl
+import gzip
+import os
+import select
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from rtk.errors import DataError
+
+CHUNK_BYTES = 1 << 19
+LONGEST_LINE = 1 << 27
+STANDARD_INPUT = "standard input"
+_IDLE_SECONDS = 0.25
+
+
+class Chunk(NamedTuple):
+    """A chunk with no lines means that the reader is about to wait, so whatever is held should be written."""
+
+    name: str
+    number: int
+    """Of its first line."""
+    lines: list[bytes]
+    overlong: bool = False
+    """It is a piece of one line that is past the limit."""
+
+
+def read_chunks(paths: Sequence[str]) -> Iterator[Chunk]:
+    for path in paths:
+        name = STANDARD_INPUT if path == "-" else path
+        try:
+            yield from _split(name, _blocks(path))
+        except (OSError, EOFError, zlib.error) as error:
+            raise DataError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def widen_pipe(descriptor: int) -> None:
+    """A larger pipe makes larger batches, and lets neighbouring commands work side by side."""
+    with suppress(OSError, AttributeError):
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
+
+
+def _blocks(path: str) -> Iterator[bytes]:
+    """Bytes as they come, with an empty block before each wait."""
+    if path.lower().endswith(".gz"):
+        with gzip.open(path) as packed:
+            yield from iter(lambda: packed.read(CHUNK_BYTES), b"")
+        return
+    with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as file:
+        widen_pipe(file.fileno())
+        patience = 0.0
+        while True:
+            if not select.select([file], [], [], patience)[0]:
+                patience = _IDLE_SECONDS
+                yield b""
+            elif block := os.read(file.fileno(), CHUNK_BYTES):
+                patience = 0.0
+                yield block
+            else:
+                return
+
+
+def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
+    number, partial, overlong = 1, bytearray(), False
+    for block in blocks:
+        if not block:
+            yield Chunk(name, number, [])
+            continue
+        head, newline, rest = block.partition(b"\n")
+        if overlong or len(partial) + len(head) > LONGEST_LINE:
+            yield Chunk(name, number, [bytes(partial) + head + newline], overlong=True)
+            partial.clear()
+            overlong, block, number = not newline, rest, number + len(newline)
+        end = block.rfind(b"\n") + 1
+        if end:
+            lines = (bytes(partial) + block[:end]).splitlines(keepends=True)
+            partial.clear()
+            yield Chunk(name, number, lines)
+            number += len(lines)
+        partial += block[end:]
+    if overlong:
+        yield Chunk(name, number, [b"\n"], overlong=True)
+    elif partial:
+        yield Chunk(name, number, (bytes(partial) + b"\n").splitlines(keepends=True))

@@ -1,0 +1,140 @@
+"""JSON Lines to documents and back. Values that no stage reads stay the bytes that they were."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from rtk.errors import UpstreamError
+from rtk.io.lines import LONGEST_LINE, Chunk
+
+Record = dict[str, Any]
+Reader = Callable[[Record], Any]
+"""Takes a value from a record, or raises ValueError with the cause."""
+
+ERROR_FIELD = "rtk_error"
+DEEPEST_NESTING = 200
+TOO_DEEP = f"nested deeper than the limit of {DEEPEST_NESTING} levels"
+_TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
+
+_decode = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+_encoder = msgspec.json.Encoder(enc_hook=lambda label: msgspec.Raw(label.written))
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
+_ESCAPE = re.compile(
+    rb"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+    rb'|(?P<cut>\\u[dD][89a-fA-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{0,3}(?="))|\\.'
+)
+_USE_IMPORT = "convert the file with `rtk import`"
+
+
+class Fault(NamedTuple):
+    place: int
+    """Of the line in its chunk."""
+    cause: str
+
+
+@dataclass
+class Table:
+    """The good records of a chunk, a column for each reader, and what was wrong with the others."""
+
+    records: list[Record]
+    columns: dict[str, list[Any]]
+    faults: list[Fault] = field(default_factory=list)
+    failure: UpstreamError | None = None
+
+
+def parse_record(line: bytes) -> Record | None:
+    """None for a blank line."""
+    check_limits(line)
+    try:
+        line.decode()
+        return _decode(line)
+    except UnicodeDecodeError:
+        if line.startswith(b"\x1f\x8b"):
+            raise ValueError("gzip data: give the name of the .gz file, or pipe it through zcat") from None
+        raise ValueError(f"not UTF-8 (GB18030 or UTF-16, perhaps): {_USE_IMPORT}") from None
+    except msgspec.DecodeError:
+        line = mend_escapes(line.removeprefix(codecs.BOM_UTF8))
+    if not line.decode().strip("\x1a").strip():
+        return None
+    try:
+        return _decode(line)
+    except msgspec.DecodeError as error:
+        if b"\0" in line:
+            raise ValueError(f"not UTF-8 (UTF-16, perhaps): {_USE_IMPORT}") from None
+        if not line.lstrip().startswith(b"{") or line.strip() == b"{":
+            raise ValueError(f"not one JSON object on a line: {_USE_IMPORT}") from None
+        raise ValueError(f"malformed JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
+
+
+def mend_escapes(line: bytes) -> bytes:
+    """Replace what is left of a character that a crawler cut in the middle of its escape."""
+    return _ESCAPE.sub(lambda found: "\ufffd".encode() if found["cut"] else found[0], line)
+
+
+def check_limits(line: bytes) -> None:
+    if len(line) > LONGEST_LINE + 1:
+        raise ValueError(_TOO_LONG)
+    if line.count(b"[") + line.count(b"{") <= DEEPEST_NESTING:
+        return
+    depth = 0
+    for bracket in re.finditer(rb"[\[\]{}]", _STRING.sub(b"", line)):
+        depth += 1 if bracket[0] in b"[{" else -1
+        if depth > DEEPEST_NESTING:
+            raise ValueError(TOO_DEEP)
+
+
+@lru_cache(256)
+def _respellings(names: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(plain, name) for name in names if (plain := name.strip().lower()) not in names]
+
+
+def plainly_named(record: Record) -> Record:
+    """The record as readers see it: `Title` answers for a missing `title`."""
+    others = _respellings(tuple(record))
+    return record | {plain: record[name] for plain, name in others} if others else record
+
+
+def parse_chunk(chunk: Chunk, readers: Mapping[str, Reader], go_on: bool) -> Table:
+    """Unless told to go on, it ends at the first bad line."""
+    table, rows, read = Table([], {}), [], list(readers.values())
+    for index, line in enumerate(chunk.lines):
+        try:
+            if chunk.overlong:
+                raise ValueError(_TOO_LONG)
+            if (record := parse_record(line)) is None:
+                continue
+            if ERROR_FIELD in record:
+                table.failure = UpstreamError(str(msgspec.json.decode(record[ERROR_FIELD])))
+                break
+            seen = plainly_named(record)
+            rows.append([reader(seen) for reader in read])
+            table.records.append(record)
+        except (ValueError, msgspec.MsgspecError) as error:
+            table.faults.append(Fault(index, str(error)))
+            if not go_on:
+                break
+    table.columns = dict(zip(readers, map(list, zip(*rows)))) if rows else {name: [] for name in readers}
+    return table
+
+
+def encode(records: Iterable[Mapping[str, Any]], fields: Sequence[str] | None = None) -> bytes:
+    if fields is not None:
+        records = [{name: record[name] for name in fields if name in record} for record in records]
+    return _encoder.encode_lines(records)
+
+
+def amend(records: list[Record], added: Mapping[str, Iterable[Any]], stale: Iterable[str] = ()) -> list[Record]:
+    """Drop the stale fields of each record, and put the added ones at its end."""
+    dropped = {*stale, *added}
+    for record in records:
+        for name in dropped.intersection(record):
+            del record[name]
+    for name, values in added.items():
+        for record, value in zip(records, values):
+            record[name] = value
+    return records

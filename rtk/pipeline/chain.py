@@ -1,0 +1,52 @@
+"""Which earlier stages `detect` and `classify` must run themselves, given their input."""
+
+from pathlib import Path
+
+from rtk.errors import DataError
+from rtk.io.records import Reader, Record
+from rtk.pipeline import stamps
+from rtk.pipeline.model import Model
+from rtk.pipeline.steps import Step, readers_of
+from rtk.text.segmenter import Segmenter
+
+TEXT_FIELDS = ("weights", "tokens", "text", "title")
+
+
+def done_by_fields(record: Record) -> set[str]:
+    """The stages whose work a record already holds."""
+    if "weights" in record:
+        return set(stamps.ORDER)
+    if "tokens" in record:
+        return set(stamps.ORDER[: 3 if "upper" in record else 1])
+    return set()
+
+
+def marks_of(record: Record) -> list[str]:
+    """Those of its stamp whose fields it still has."""
+    done = done_by_fields(record) | ({"select-features"} if "tokens" in record else set())
+    return [mark for mark in stamps.surviving(stamps.stamp_of(record), None) if stamps.command_of(mark) in done]
+
+
+def remaining(model: Model, record: Record, path: Path | None) -> tuple[list[Step], list[str]]:
+    """The model's steps that such records still need, and the marks that they must bear."""
+    marks, earlier = marks_of(record), model.steps[:-1]
+    expected = model.stamp + [step.mark for step in earlier]
+    if marks:
+        done = min(max(len(marks) - len(model.stamp), 0), len(earlier))
+        return model.steps[done:], expected[: len(model.stamp) + done]
+    held = done_by_fields(record)
+    if held or not model.stamp or not record:
+        return [step for step in model.steps if step.stage.command not in held], []
+    segment = Step.learning(Segmenter())
+    if model.stamp == [segment.mark]:
+        return [segment, *model.steps], []
+    stages = " | ".join(f"rtk {stamps.command_of(mark)}" for mark in model.stamp)
+    raise DataError(f"{path}: the model learnt from the output of `{stages}`: prepare this input in the same way")
+
+
+def chain_readers(
+    steps: list[Step], expected: list[str], saved: bool, width: int | None = None, leak_proof: bool = False
+) -> dict[str, Reader]:
+    other = "the model's training data" if saved else "the first record"
+    check = stamps.stamp_reader(steps[0].stage.command, expected, other, leak_proof)
+    return {"stamps": check} | readers_of(steps, width)

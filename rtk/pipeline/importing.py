@@ -1,0 +1,81 @@
+"""The import command."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rtk.errors import BadLineError, DataError, UpstreamError
+from rtk.io.files import display_name
+from rtk.io.importers.convert import Converter
+from rtk.io.importers.files import files_under, readable, rows_of
+from rtk.io.importers.rows import Format, Options, Row
+from rtk.io.records import Record, check_limits, encode
+from rtk.io.times import DateOrder
+from rtk.pipeline.model import given
+from rtk.pipeline.source import Rejects, Source
+
+_RECORDS_AT_ONCE = 1024
+
+
+def import_files(
+    source: Source,
+    *,
+    text: str | None = None,
+    title: str | None = None,
+    time: str | None = None,
+    label: str | None = None,
+    id: str | None = None,
+    values: Sequence[str] = (),
+    encoding: str | None = None,
+    format: Format | None = None,
+    sheet: str | None = None,
+    header: bool = True,
+    date_order: DateOrder | None = None,
+) -> Iterator[bytes]:
+    """Records from the source's files and folders."""
+    columns = given(text=text, title=title, time=time, label=label, id=id)
+    options = Options(columns, list(values), encoding, format, sheet, header, date_order)
+    with source.rejecting() as rejects:
+        for top in source.paths:
+            for path, folder in files_under(top) if top.is_dir() else [(top, None)]:
+                held: list[Record] = []
+                try:
+                    for record in _records(path, path != top, folder, options, rejects):
+                        held.append(record)
+                        if len(held) == _RECORDS_AT_ONCE:
+                            yield source.encode(held)
+                            held = []
+                except DataError as error:
+                    yield source.encode(held)
+                    if isinstance(error, UpstreamError):
+                        raise
+                    raise DataError(f"{readable(display_name(path))}: {error}") from None
+                yield source.encode(held)
+
+
+def _records(
+    path: Path, in_folder: bool, label: str | None, options: Options, rejects: Rejects | None
+) -> Iterator[Record]:
+    rows: list[Row] = []
+    failure = None
+    try:
+        rows.extend(rows_of(path, options, in_folder))
+    except DataError as error:
+        if in_folder and rejects and not rows:
+            rejects.add([f"{readable(path)}\n".encode()])
+        else:
+            failure = error
+    converter = Converter(readable(path), rows, options)
+    if complaint := converter.unmatched(rows):
+        raise DataError(complaint)
+    for number, row in enumerate(rows):
+        try:
+            record = converter.record(row, number, label)
+            check_limits(encode([record]))
+        except ValueError as error:
+            if not rejects:
+                raise BadLineError(f"{row.place}: {error}") from None
+            rejects.add([(row.original.removesuffix("\n") + "\n").encode() if row.original else encode([row.cells])])
+        else:
+            yield record
+    if failure:
+        raise failure

@@ -1,0 +1,113 @@
+"""Where a command's records come from, and what becomes of bad ones."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+from rtk.errors import BadLineError
+from rtk.io.fields import to_documents
+from rtk.io.lines import Chunk
+from rtk.io.records import Reader, Record, Table, encode, parse_chunk, plainly_named
+from rtk.pipeline.workers import in_order
+from rtk.text.documents import Documents
+
+T = TypeVar("T")
+
+
+@dataclass
+class Rejects:
+    file: BinaryIO
+    count: int = 0
+
+    def add(self, lines: list[bytes]) -> None:
+        """An overlong line comes in pieces, of which only the last ends it."""
+        self.file.writelines(lines)
+        self.file.flush()
+        self.count += sum(line.endswith((b"\n", b"\r")) for line in lines)
+
+
+@dataclass
+class Source:
+    chunks: Iterator[Chunk]
+    paths: Sequence[Path] = ()
+    fields: Sequence[str] | None = None
+    """The only fields to write, if given."""
+    rejects: Path | None = None
+    jobs: int = 1
+    notify: Callable[[str], None] = field(default=lambda message: None)
+    own_process: bool = False
+    """Whether rtk may take over the handling of signals."""
+    append_rejects: bool = False
+    after_chunk: Callable[[int], None] = field(default=lambda lines: None)
+    """Told how many lines of a chunk were taken, once their results have been written."""
+
+    def encode(self, records: Iterable[Mapping[str, Any]]) -> bytes:
+        return encode(records, self.fields)
+
+    def encode_all(self, records: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
+        """In pieces, so that the whole output is never in memory."""
+        remaining = iter(records)
+        while piece := list(islice(remaining, 4096)):
+            yield self.encode(piece)
+
+    def first(self, *names: str) -> Record:
+        """The first record that has one of these fields, left in place. It is empty if there is none."""
+
+        def fitting(record: Record) -> None:
+            if not record.keys() & names:
+                raise ValueError
+
+        held: list[Chunk] = []
+        found: Record = {}
+        for chunk in self.chunks:
+            held += [chunk] if chunk.lines else []
+            singles = (parse_chunk(chunk._replace(lines=[line]), {"": fitting}, False) for line in chunk.lines)
+            decisive = (one for one in singles if one.records or one.failure or (one.faults and not self.rejects))
+            if table := next(decisive, None):
+                found = plainly_named(table.records[0]) if table.records else {}
+                break
+        self.chunks = chain(held, self.chunks)
+        return found
+
+    def batches(self, readers: Mapping[str, Reader]) -> Iterator[Documents]:
+        return self.map(readers, lambda documents: documents)
+
+    def map(
+        self,
+        readers: Mapping[str, Reader],
+        work: Callable[[Documents], T],
+        parallel: bool = False,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> Iterator[T]:
+        """The result of `work` on each batch. At a bad line it raises, after giving all that came before."""
+
+        def process(chunk: Chunk) -> tuple[list[T], Table]:
+            table = parse_chunk(chunk, readers, go_on=self.rejects is not None)
+            return [work(to_documents(table))] if table.records else [], Table([], {}, table.faults, table.failure)
+
+        with self.rejecting() as rejects:
+            for chunk, (results, table) in in_order(process, self.chunks, self.jobs if parallel else 1, meanwhile):
+                yield from results
+                if rejects:
+                    rejects.add([chunk.lines[fault.place] for fault in table.faults])
+                elif table.faults:
+                    place, cause = table.faults[0]
+                    self.after_chunk(place)
+                    raise BadLineError(f"{chunk.name}: line {chunk.number + place}: {cause}")
+                if table.failure:
+                    raise table.failure
+                self.after_chunk(len(chunk.lines))
+
+    @contextmanager
+    def rejecting(self) -> Iterator[Rejects | None]:
+        if not self.rejects:
+            yield None
+            return
+        with self.rejects.open("ab" if self.append_rejects else "wb") as file:
+            rejects = Rejects(file)
+            yield rejects
+        if rejects.count:
+            self.notify(f"{rejects.count} bad line{'s' * (rejects.count > 1)} copied to {self.rejects}")

@@ -1,0 +1,1 @@
+"""Neighbourhood decision-theoretic rough sets."""

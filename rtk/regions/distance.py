@@ -1,0 +1,172 @@
+"""Distances between many points, in tiles: Euclidean for a table, 1 − cosine for sparse unit rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from rtk.errors import UsageError
+from rtk.text.arrays import Array, expect
+from rtk.text.sparse import Sparse
+
+Points = Array | Sparse
+ScaleName = Literal["minmax", "none"]
+
+SLACK = 1e-9
+"""A distance this near to δ is δ: 0.1 + 0.2 is not above 0.3."""
+TILE_ROWS, TILE_COLUMNS = 256, 1024
+_CELLS = 1 << 22
+_RADIUS_SAMPLE, _RADIUS_NEIGHBOURS = 300, 5
+
+
+@dataclass
+class Scale:
+    low: Array
+    span: Array
+
+    @staticmethod
+    def fit(table: Array, name: ScaleName = "minmax") -> "Scale":
+        if name == "none":
+            return Scale(np.zeros(table.shape[1]), np.ones(table.shape[1]))
+        span = np.ptp(table, axis=0)
+        return Scale(table.min(0), np.where(span > 0, span, 1))
+
+    @staticmethod
+    def from_bounds(bounds: str, width: int) -> "Scale":
+        """LOW:HIGH for all columns, or one such pair a column, separated by commas."""
+        try:
+            pairs = np.array([[float(end) for end in pair.split(":")] for pair in bounds.split(",")])
+            low, high = np.broadcast_to(pairs.reshape(len(pairs), 2), (width, 2)).T
+            expect(high - low, "f", width, low=1e-300)
+        except ValueError:
+            raise UsageError(f"--bounds takes LOW:HIGH, once or for each of the {width} columns") from None
+        return Scale(low.copy(), high - low)
+
+    def validate(self) -> None:
+        expect(self.low, "f", self.low.size, low=-1e150, high=1e150)
+        expect(self.span, "f", self.low.size, low=5e-324)
+
+    def __call__(self, table: Array) -> Array:
+        with np.errstate(over="ignore"):
+            scaled: Array = np.clip((table - self.low) / self.span, -1e100, 1e100)
+        return scaled
+
+
+def take(points: Points, rows: Array | slice) -> Points:
+    return points.take(rows) if isinstance(points, Sparse) else points[rows]
+
+
+def stack(first: Any, second: Any) -> Points:
+    return Sparse.stack([first, second]) if isinstance(first, Sparse) else np.concatenate([first, second])
+
+
+def _squared(left: Array, right: Array) -> Array:
+    """The definition, row against row. Whatever a faster route leaves in doubt is settled by this."""
+    distances: Array = np.square(left - right).sum(1)
+    return distances
+
+
+def _factors(left: Array, right: Array) -> tuple[Array, Array, float, float]:
+    """Two float32 matrices whose product is the squared distances over `unit`; then that unit, and the error."""
+    centre = right[:: len(right) // 64 + 1].mean(0)
+    left, right = left - centre, right - centre
+    left_squares, right_squares = np.einsum("ij,ij->i", left, left), np.einsum("ij,ij->i", right, right)
+    unit = max(left_squares.max(), right_squares.max(), 1e-200)
+    width = left.shape[1]
+    rows, columns = np.ones((len(left), width + 2), np.float32), np.ones((len(right), width + 2), np.float32)
+    rows[:, :width], rows[:, width] = left * (-2 / unit**0.5), left_squares / unit
+    columns[:, :width], columns[:, width + 1] = right / unit**0.5, right_squares / unit
+    return rows, columns, unit, 3e-7 * (width + 6)
+
+
+def within(left: Points, right: Points, delta: float, below: bool = False) -> Iterator[tuple[int, int, Array]]:
+    """Tiles of the matrix "is within δ", each with its first row and column.
+
+    With `below`, both sides are the same points, and only pairs whose column comes before their row are marked.
+    """
+    if not len(left) or not len(right):
+        return
+    tiles: Iterator[tuple[int, int, Array]]
+    if isinstance(left, Sparse) or isinstance(right, Sparse):
+        tiles = ((row, 0, block <= delta + SLACK) for row, block in _cosine_distances(left, right))
+    else:
+        tiles = _euclidean_tiles(left, right, (min(delta, 1e120) * (1 + SLACK)) ** 2, below)
+    for row, column, near in tiles:
+        if below and column + near.shape[1] > row:
+            near &= np.tri(len(near), near.shape[1], k=row - column - 1, dtype=bool)
+        yield row, column, near
+
+
+def _euclidean_tiles(left: Array, right: Array, limit: float, below: bool) -> Iterator[tuple[int, int, Array]]:
+    rows, columns, unit, error = _factors(left, right)
+    edge = min(float(limit) / float(unit), 8.0)
+    step = TILE_COLUMNS * max(TILE_ROWS // len(left), 1)
+    for row in range(0, len(left), TILE_ROWS):
+        stop = min(row + TILE_ROWS, len(right)) if below else len(right)
+        for column in range(0, stop, step):
+            rough = rows[row : row + TILE_ROWS] @ columns[column : min(column + step, stop)].T
+            near = rough <= np.float32(edge + error)
+            cells = np.flatnonzero(near)
+            cells = cells[rough.ravel()[cells] > edge - error]
+            if len(cells):
+                i, j = np.divmod(cells, near.shape[1])
+                near[i, j] = _squared(left[row + i], right[column + j]) <= limit
+            yield row, column, near
+
+
+def _cosine_distances(left: Any, right: Any) -> Iterator[tuple[int, Array]]:
+    width = max(left.width, right.width)
+    by_term = right.csr(width).T.tocsr()
+    step = max(_CELLS // len(right), 1)
+    for row in range(0, len(left), step):
+        yield row, 1 - (left.take(slice(row, row + step)).csr(width) @ by_term).toarray()
+
+
+def nearest(left: Points, right: Points, count: int) -> Sparse:
+    """A row for each left point: its `count` nearest right points, and any as near, with their distances."""
+    count = min(count, len(right))
+    parts = [Sparse(width=len(right))]
+    for row, rough, error in _rough_distances(left, right):
+        edge = np.partition(rough, count - 1, axis=1)[:, count - 1 : count] if count > 1 else rough.min(1)[:, None]
+        i, j = np.divmod(np.flatnonzero(rough <= edge + 2 * error), len(right))
+        if isinstance(left, Sparse) or isinstance(right, Sparse):
+            exact = np.maximum(rough[i, j], 0)
+        else:
+            exact = np.sqrt(_squared(left[row + i], right[j]))
+        found = Sparse(np.searchsorted(i, np.arange(len(rough) + 1)), j, exact, len(right))
+        last = exact[np.lexsort((exact, i))][found.indptr[:-1] + count - 1]
+        parts.append(found.keep(exact <= found.spread(last) * (1 + SLACK)))
+    return Sparse.stack(parts)
+
+
+def _rough_distances(left: Points, right: Points) -> Iterator[tuple[int, Array, float]]:
+    if isinstance(left, Sparse) or isinstance(right, Sparse):
+        yield from ((row, block, SLACK) for row, block in _cosine_distances(left, right))
+    elif len(left):
+        rows, columns, _, error = _factors(left, right)
+        step = max(_CELLS // 8 // len(right), 1)
+        yield from ((row, rows[row : row + step] @ columns.T, error) for row in range(0, len(left), step))
+
+
+def automatic_radius(points: Points) -> float:
+    """The radius at which a typical object has five others near it, to three digits."""
+    sample = take(points, np.arange(0, len(points), len(points) // _RADIUS_SAMPLE + 1))
+    near = nearest(sample, points, min(_RADIUS_NEIGHBOURS, len(points) // 4 + 1) + 1)
+    radius = np.median(np.maximum.reduceat(near.data, near.indptr[:-1]))
+    return min(float(f"{radius:.3g}"), 0.99 if isinstance(points, Sparse) else np.inf)
+
+
+def count_near(counts: Array, near: Array, classes: Array) -> None:
+    """Add to counts[i, c] the marked columns of row i whose class is c."""
+    if np.count_nonzero(near) * 16 > near.size:
+        present, numbers = np.unique(classes, return_inverse=True)
+        members = numbers[:, None] == np.arange(len(present))
+        counts[:, present] += (near.astype(np.float32) @ members.astype(np.float32)).astype(counts.dtype)
+        return
+    # A transposed tile is scanned in the order of its memory.
+    if near.flags.c_contiguous:
+        rows, columns = np.divmod(np.flatnonzero(near), near.shape[1])
+    else:
+        columns, rows = np.divmod(np.flatnonzero(near.T), near.shape[0])
+    np.add.at(counts, (rows, classes[columns]), 1)

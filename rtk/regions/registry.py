@@ -1,0 +1,221 @@
+"""The objects of a universe by id, and what the approximations say of each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from rtk.regions import distance
+from rtk.regions.decision import REGIONS, Rule
+from rtk.regions.distance import Points, Scale, ScaleName
+from rtk.regions.universe import Universe
+from rtk.text.arrays import DECIMALS, Array, expect, ratio, require
+from rtk.text.documents import Documents, Label
+from rtk.text.stage import Stage
+from rtk.text.terms import Vocabulary
+
+Move = tuple[Label, int | None, int | None]
+"""An id, the slot that it leaves, and the slot that it takes."""
+
+
+@dataclass
+class Registry(Stage):
+    """In its batches a record with no label removes its id; any other adds or replaces it."""
+
+    command = "regions"
+    settings = ("delta", "scale", "bounds")
+
+    delta: float | None = None
+    scale: ScaleName = "minmax"
+    bounds: str = ""
+    numeric: bool = True
+    rule: Rule = field(default_factory=Rule.from_thresholds)
+    scaling: Scale | None = None
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    classes: list[Label] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    payloads: list[bytes] = field(default_factory=list)
+    """The record of each object, which is only kept and handed back."""
+    universe: Universe | None = None
+
+    def __post_init__(self) -> None:
+        self.slots = {name: slot for slot, name in enumerate(self.names)}
+        self.replaced = 0
+
+    def reads(self) -> set[str]:
+        return {"values" if self.numeric else "weights"}
+
+    def why_unmergeable(self) -> str | None:
+        return "neighbourhoods reach across shards"
+
+    def validate(self) -> None:
+        universe = self._universe
+        require(len(self.slots) == len(self.names) == len(self.payloads) == len(universe), "objects")
+        require(universe.counts.shape[1] == len(set(self.classes)) == len(self.classes), "classes")
+        if self.numeric:
+            expect(universe.table, "f", len(universe), len(self.scaling.low), low=-1e101, high=1e101)  # type: ignore[arg-type, union-attr]
+        else:
+            require(universe.table is None and universe.points.width <= len(self.vocabulary), "vocabulary")  # type: ignore[union-attr]
+
+    @property
+    def _universe(self) -> Universe:
+        if self.universe is None:
+            raise ValueError("no universe")
+        return self.universe
+
+    def fix_geometry(self, documents: Documents) -> None:
+        """Fix the scale and the radius for good, from the objects of this batch."""
+        if self.numeric:
+            table = np.array([values for values in documents.values if values])
+            self.scaling = (
+                Scale.from_bounds(self.bounds, table.shape[1]) if self.bounds else Scale.fit(table, self.scale)
+            )
+        if self.delta is None:
+            self.delta = distance.automatic_radius(self._points(documents))
+        self.universe = Universe(self.delta)
+
+    def _points(self, documents: Documents) -> Points:
+        rows = np.flatnonzero([label is not None for label in documents.labels])
+        if self.scaling:
+            return self.scaling(
+                np.array(list(filter(None, documents.values))).reshape(len(rows), len(self.scaling.low))
+            )
+        return self.vocabulary.admit(documents.weights.take(rows)).unit()
+
+    def _plan(self, documents: Documents) -> list[Move]:
+        """Give every arriving object a slot, and point the ids at where they will end up."""
+        labels = [label for label in documents.labels if label is not None]
+        self.classes = list(dict.fromkeys(self.classes + labels))
+        numbers = {label: number for number, label in enumerate(self.classes)}
+        self._universe.reserve(self._points(documents), np.array([numbers[label] for label in labels], np.int64))
+        moves: list[Move] = []
+        for name, label, payload in zip(documents.answers["name"], documents.labels, documents.answers["payload"]):
+            if label is None:
+                moves.append((name, self.slots.pop(name), None))
+            else:
+                moves.append((name, self.slots.get(name), len(self.payloads)))
+                self.replaced += name in self.slots
+                self.slots[str(name)] = len(self.payloads)
+                self.payloads.append(payload)
+        return moves
+
+    def _settle(self) -> None:
+        """Free the slots of objects that have gone. A replacement keeps its place in the order."""
+        self.names = list(self.slots)
+        if len(self.slots) < len(self.payloads):
+            kept = list(self.slots.values())
+            self._universe.keep(np.array(kept, np.int64))
+            self.payloads = [self.payloads[slot] for slot in kept]
+            self.slots = {name: slot for slot, name in enumerate(self.names)}
+
+    def learn(self, documents: Documents) -> None:
+        before = len(self.payloads)
+        self._plan(documents)
+        live = np.zeros(len(self.payloads), bool)
+        live[list(self.slots.values())] = True
+        old = np.arange(len(live)) < before
+        self._universe.update(np.flatnonzero(live & old), np.flatnonzero(~live & old), np.flatnonzero(live & ~old))
+        self._settle()
+
+    def changes(self, documents: Documents) -> Iterator[tuple[bytes, dict[str, Any]]]:
+        """Make the changes one by one, giving each object whose memberships one of them alters."""
+        universe, live = self._universe, np.ones(len(self.payloads), bool)
+        moves = self._plan(documents)
+        live = np.concatenate([live, np.zeros(len(self.payloads) - len(live), bool)])
+        steps = universe.steps(live, [slot for _, *slots in moves for slot in slots if slot is not None])
+        for name, old, new in moves:
+            touched, before = next(steps)
+            if old is not None and new is not None:
+                more, earlier = next(steps)
+                touched, first = np.unique(np.concatenate([touched, more]), return_index=True)
+                before = np.concatenate([before, earlier])[first]
+            for slot, was, now in self._altered(touched, before, old, new):
+                yield self.payloads[slot], {"cause": name, "before": was, "after": now}
+        self._settle()
+
+    def _altered(self, touched: Array, before: Array, old: int | None, new: int | None) -> list[tuple[int, Any, Any]]:
+        """The object that moved comes first, and then those near it."""
+        universe = self._universe
+        regions = self.rule.regions(_shares(np.concatenate([before, universe.counts[touched]])))
+        differs = (regions[: len(touched)] != regions[len(touched) :]).any(1) | (touched == old) | (touched == new)
+        slots = touched[differs]
+        counts = np.concatenate([before[differs], universe.counts[slots]])
+        views = list(self.describe(counts, np.tile(universe.classes[slots], 2)))
+        was, now = dict(zip(slots.tolist(), views)), dict(zip(slots.tolist(), views[len(slots) :]))
+        mover = (old if new is None else new, was.get(old), now.get(new))
+        same = mover[1] and mover[2] and all(mover[1][k] == mover[2][k] for k in ("region", "lower_of", "upper_of"))
+        others = [(slot, was[slot], now[slot]) for slot in sorted(was) if slot not in (old, new)]
+        return others if same else [mover, *others]  # type: ignore[list-item]
+
+    def describe(self, counts: Array, classes: Array, present: Array | None = None) -> Iterator[dict[str, Any]]:
+        """The fields of each object, from its neighbour counts and its class."""
+        order = sorted(range(len(self.classes)), key=self.classes.__getitem__)
+        order = [number for number in order if present is None or present[number]]
+        labels = [self.classes[number] for number in order]
+        shares = _shares(counts)
+        regions = self.rule.regions(shares)
+        own = np.arange(len(classes)), classes
+        lists: dict[bytes, tuple[list[Label], list[Label]]] = {}
+        patterns = np.ascontiguousarray(regions[:, order]).view(f"V{len(order)}").ravel().tolist()
+        columns = (
+            counts.sum(1).tolist(),
+            shares[own].round(2 * DECIMALS).tolist(),
+            regions[own].tolist(),
+            patterns,
+        )
+        for total, share, region, pattern in zip(*columns):
+            if pattern not in lists:
+                lower, upper = ([place < limit for place in pattern] for limit in (1, 2))
+                lists[pattern] = list(compress(labels, lower)), list(compress(labels, upper))
+            lower_of, upper_of = lists[pattern]
+            yield {
+                "neighbours": total,
+                "isolated": total == 1,
+                "probability": share,
+                "region": REGIONS[region],
+                "lower_of": lower_of,
+                "upper_of": upper_of,
+            }
+
+    def objects(self) -> Iterator[tuple[bytes, dict[str, Any]]]:
+        if self.universe:
+            classes, present = (
+                self.universe.classes,
+                np.bincount(self.universe.classes, minlength=len(self.classes)),
+            )
+            step = (1 << 20) // len(self.classes) + 1
+            for start in range(0, len(classes), step):
+                span = slice(start, start + step)
+                yield from zip(self.payloads[span], self.describe(self.universe.counts[span], classes[span], present))
+
+    def summary(self) -> Iterator[dict[str, Any]]:
+        """A line a class. Its regions divide all objects, members or not."""
+        if not self.universe:
+            return
+        counts, classes = self.universe.counts, self.universe.classes
+        totals = counts.sum(1)
+        for number in sorted(np.unique(classes).tolist(), key=self.classes.__getitem__):
+            member, shares = classes == number, counts[:, number] / totals
+            regions = self.rule.regions(shares)
+            sizes = dict(zip(REGIONS, np.bincount(regions, minlength=3).tolist()))
+            upper = sizes["positive"] + sizes["boundary"]
+            as_member, as_other = (self.rule.losses.of(regions, np.array(side)) for side in (True, False))
+            expected = shares @ as_member + (1 - shares) @ as_other
+            yield {
+                "label": self.classes[number],
+                "objects": int(member.sum()),
+                "isolated": int((totals[member] == 1).sum()),
+                **sizes,
+                "accuracy": round(sizes["positive"] / upper, DECIMALS) if upper else 0.0,
+                "quality": round(float((regions[member] == 0).mean()), DECIMALS),
+                "cost": round(float(expected), DECIMALS),
+                "delta": self.delta,
+                "alpha": self.rule.alpha,
+                "beta": self.rule.beta,
+            }
+
+
+def _shares(counts: Array) -> Array:
+    return ratio(counts, counts.sum(1, keepdims=True))

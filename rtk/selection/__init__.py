@@ -1,0 +1,1 @@
+"""Choosing the terms to keep."""

@@ -1,0 +1,41 @@
+"""The event paper's selection: keep the terms that a word-frequency dictionary lists."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rtk.text.documents import Documents
+from rtk.text.engines import dictionary_frequencies
+from rtk.text.stage import Stage
+
+
+@dataclass
+class DictionarySelector(Stage):
+    command = "select-features"
+    settings = ("method", "top", "dictionary")
+    learns = False
+
+    method: str = "dictionary"
+    top: int | None = None
+    dictionary: dict[str, int] | None = None
+    """Word to frequency; jieba's if none is given."""
+
+    def reads(self) -> set[str]:
+        return {"tokens"}
+
+    def chosen(self) -> list[dict[str, object]]:
+        frequencies = dictionary_frequencies() if self.dictionary is None else self.dictionary
+        best = sorted(frequencies, key=lambda word: (-frequencies[word], word))[: self.top]
+        return [{"term": word, "score": frequencies[word], "class": None} for word in best]
+
+    @cached_property
+    def _words(self) -> set[object]:
+        if self.top:
+            return {entry["term"] for entry in self.chosen()}
+        return set(dictionary_frequencies() if self.dictionary is None else self.dictionary)
+
+    def apply(self, documents: Documents) -> None:
+        tokens = documents.tokens
+        listed = np.fromiter(map(self._words.__contains__, tokens.vocabulary), bool)
+        documents.tokens = tokens.keep(listed[tokens.indices])

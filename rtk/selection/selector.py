@@ -1,0 +1,147 @@
+"""Selection learnt from a corpus."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from rtk.errors import DataError
+from rtk.selection import scores
+from rtk.selection.nmifs import nmifs
+from rtk.text.arrays import DECIMALS, Array, expect, no_floats, no_integers, require
+from rtk.text.documents import Documents, Label
+from rtk.text.sparse import Sparse
+from rtk.text.stage import Stage
+from rtk.text.tally import Union, added
+from rtk.text.terms import Terms, Vocabulary
+
+Method = Literal["chi2-star", "chi2", "nmifs", "ig", "df"]
+Combine = Literal["max", "mean", "quota"]
+
+
+@dataclass
+class Selector(Stage):
+    command = "select-features"
+    settings = ("method", "top", "combine", "synonyms")
+
+    method: Method = "chi2-star"
+    top: int = 2800
+    combine: Combine = "max"
+    synonyms: dict[str, str] = field(default_factory=dict)
+    """Each word to the first of its group."""
+    terms: list[str] = field(default_factory=list)
+    classes: list[Label] = field(default_factory=list)
+    counts: Array = field(default_factory=lambda: np.zeros((0, 0)))
+    """Documents, by term and class."""
+    sizes: Array = field(default_factory=no_floats)
+    best: Array = field(default_factory=no_integers)
+    best_scores: Array = field(default_factory=no_floats)
+    sources: Array = field(default_factory=no_integers)
+    """Digests of the records whose labels were used, so that a score on them can be refused."""
+
+    @property
+    def supervised(self) -> bool:
+        return self.method != "df"
+
+    def reads(self) -> set[str]:
+        return {"tokens", "label", "id"} if self.supervised else {"tokens"}
+
+    def validate(self) -> None:
+        require(self.top > 0 and len(set(self.terms)) == len(self.terms), "terms")
+        require(len(set(self.classes)) == len(self.classes) >= bool(self.terms), "classes")
+        expect(self.counts, "f", len(self.terms), len(self.classes), low=0, high=2**53)
+        expect(self.sizes, "f", len(self.classes), low=1, high=2**53)
+        expect(self.best, "i", self.best.size, low=0, high=len(self.terms))
+        expect(self.best_scores, "f", self.best.size)
+        expect(self.sources, "i", self.sources.size)
+
+    def learn(self, documents: Documents) -> None:
+        if self.supervised:
+            self.classes, classes = documents.classes()
+            self.sources = np.unique(_digests(documents))
+            if len(self.classes) < 2:
+                raise DataError(f"every record has the label {self.classes[0]!r}; {self.method} needs two classes")
+        else:
+            self.classes, classes = [Label.of("", b"null")], np.zeros(len(documents), np.int64)
+        present = self._merged(documents.tokens).distinct().binary().compact()
+        vocabulary, order = Vocabulary(present.vocabulary).in_order()
+        presence = present.renumbered(np.argsort(order), present.width)
+        self.terms = vocabulary.terms
+        self.counts = presence.by_class(classes, len(self.classes))
+        self.sizes = np.bincount(classes).astype(float)
+        if self.method == "nmifs":
+            picked, gains = nmifs(presence, scores.information_gain(self.counts, self.sizes), self.top)
+            self.best, self.best_scores = np.array(picked, np.int64), np.array(gains)
+
+    def why_unmergeable(self) -> str | None:
+        return "each NMIFS pick depends on how terms occur together" if self.method == "nmifs" else None
+
+    def absorb(self, other: Self) -> None:
+        terms, classes = Union(self.terms, other.terms), Union(self.classes, other.classes)
+        self.terms, self.classes = terms.names, classes.names
+        self.counts = added([self.counts, other.counts], terms, classes)
+        self.sizes = added([self.sizes, other.sizes], classes)
+        self.sources = np.union1d(self.sources, other.sources)
+
+    def settle(self) -> None:
+        if self.method == "nmifs" or not self.terms:
+            return
+        if self.method in ("df", "ig"):
+            overall = self.counts.sum(1) if self.method == "df" else scores.information_gain(self.counts, self.sizes)
+            self.best = _ranking(overall)[: self.top]
+        else:
+            table = (scores.chi2 if self.method == "chi2" else scores.chi2_star)(self.counts, self.sizes)
+            overall = table.mean(1) if self.combine == "mean" else table.max(1)
+            self.best = _ranking(overall)
+            if self.combine == "quota":
+                in_turn = _in_turn(table * np.sign(scores.association(self.counts, self.sizes)))
+                self.best = self.best[np.isin(self.best, in_turn[: self.top])]
+            self.best = self.best[: self.top]
+        self.best_scores = overall[self.best]
+
+    def chosen(self) -> list[dict[str, object]]:
+        """Best first, each with the class that it speaks for most."""
+        if not self.terms:
+            return []
+        counts = self.counts[self.best]
+        owners = (scores.chi2(counts, self.sizes) * np.sign(scores.association(counts, self.sizes))).argmax(1)
+        return [
+            {"term": self.terms[term], "score": round(score, 2 * DECIMALS), "class": self.classes[owner]}
+            for term, score, owner in zip(self.best.tolist(), self.best_scores.tolist(), owners.tolist())
+        ]
+
+    def apply(self, documents: Documents) -> None:
+        if self.supervised:
+            own = np.isin(_digests(documents), self.sources)
+            documents.learnt_from = (own | np.array(documents.learnt_from or False)).tolist()
+        documents.tokens = Terms.named(self._kept.known(self._merged(documents.tokens)), self._kept.terms)
+
+    @cached_property
+    def _kept(self) -> Vocabulary:
+        return Vocabulary([self.terms[term] for term in self.best.tolist()])
+
+    def _merged(self, tokens: Terms) -> Terms:
+        if not self.synonyms:
+            return tokens
+        heads = Terms.from_rows([[self.synonyms.get(term, term) for term in tokens.vocabulary]])
+        return Terms.named(Sparse.renumbered(tokens, heads.indices, heads.width), heads.vocabulary)
+
+
+def _ranking(by_term: Array) -> Array:
+    """Highest first. Terms are stored in order, so ties fall in code point order."""
+    return np.argsort(-by_term.round(10), kind="stable")
+
+
+def _in_turn(table: Array) -> Array:
+    """Every class's best term, then every class's second best, and so on, each term once."""
+    turns = np.column_stack([_ranking(column) for column in table.T]).ravel()
+    first: Any = np.unique(turns, return_index=True)[1]
+    ordered: Array = turns[np.sort(first)]
+    return ordered
+
+
+def _digests(documents: Documents) -> Array:
+    contents = ("\n".join([name or "", *terms]) for name, terms in zip(documents.ids, documents.tokens.lists()))
+    return np.frombuffer(b"".join(hashlib.sha1(text.encode()).digest()[:8] for text in contents), np.int64)

@@ -1,0 +1,56 @@
+"""The two builds of jieba's algorithm, behind one interface."""
+
+import importlib.util
+import re
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+# jieba's Viterbi copies its path at every character, so it must never meet an endless run.
+_LONG_RUN = re.compile(r"([\u4e00-\u9fff]{200})")
+
+
+class Engine(NamedTuple):
+    cut: Callable[[str], list[str]]
+    tag: Callable[[str], list[tuple[str, str]]]
+    suggest_frequency: Callable[[str], int]
+    add_word: Callable[[str, int, str | None], object]
+
+
+def load_engine(name: str, private: bool) -> Engine:
+    """Only a `private` engine may be given new words; the other may be shared within the process."""
+    return _compiled(private) if name == "rjieba" else _reference()
+
+
+def _compiled(private: bool) -> Engine:
+    import rjieba
+
+    jieba = rjieba.Jieba() if private else rjieba
+    return Engine(jieba.cut, jieba.tag, jieba.suggest_freq, jieba.add_word)
+
+
+def _reference() -> Engine:
+    with warnings.catch_warnings(action="ignore"):
+        import jieba
+        import jieba.posseg
+
+    # Built by hand, since jieba's own start-up logs and keeps a cache in the shared temporary folder.
+    cutter = jieba.Tokenizer()
+    cutter.FREQ, cutter.total = cutter.gen_pfdict(cutter.get_dict_file())
+    cutter.initialized = True
+    tagger = jieba.posseg.POSTokenizer(cutter)
+    return Engine(
+        lambda text: cutter.lcut(_LONG_RUN.sub(r"\1 ", text)),
+        lambda text: [(pair.word, pair.flag) for pair in tagger.cut(_LONG_RUN.sub(r"\1 ", text))],
+        cutter.suggest_freq,
+        cutter.add_word,
+    )
+
+
+def dictionary_frequencies() -> dict[str, int]:
+    """jieba's word-frequency dictionary."""
+    package = importlib.util.find_spec("jieba")
+    assert package and package.origin, "jieba is a required dependency"
+    columns = Path(package.origin).with_name("dict.txt").read_text("utf-8").lower().split()
+    return dict(zip(columns[::3], map(int, columns[1::3])))

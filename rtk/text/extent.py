@@ -1,0 +1,23 @@
+"""A stretch of a stream, given as a count of records or as a duration."""
+
+import re
+from typing import NamedTuple
+
+from rtk.errors import UsageError
+
+DAY = 86_400
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
+
+
+class Extent(NamedTuple):
+    """Exactly one of the two is above zero."""
+
+    records: int = 0
+    seconds: int = 0
+
+    @staticmethod
+    def parse(text: str) -> "Extent":
+        found = re.fullmatch(r"0*([1-9][0-9]{0,11})([smhdw]?)", text.lower())
+        if not found:
+            raise UsageError(f"{text!r} is neither a count of records (500) nor a duration (90s, 30m, 1h, 7d, 2w)")
+        return Extent(seconds=int(found[1]) * _SECONDS[found[2]]) if found[2] else Extent(int(found[1]))

@@ -1,0 +1,153 @@
+"""Text to tokens."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from rtk.text.documents import Documents
+from rtk.text.engines import load_engine
+from rtk.text.normalise import normalise
+from rtk.text.sparse import offsets
+from rtk.text.stage import Stage
+from rtk.text.terms import Terms, Vocabulary
+
+EngineName = Literal["rjieba", "jieba"]
+
+LONGEST_WORD = 40
+_REMEMBERED_PIECES = 200_000
+_NOUN = "nz"
+_HAN_WORD = re.compile(r"[\u4e00-\u9fd5]+")
+_SPELT = re.compile(r"[a-z\u00c0-\u052f]")
+# Alphabets, kana and hangul, which jieba would cut into single letters.
+_FOREIGN = r"\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u052f\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"
+_FOREIGN_LETTER = re.compile(f"[{_FOREIGN}]")
+_FOREIGN_WORD = f"(?<![a-z])[a-z]*+[{_FOREIGN}][a-z{_FOREIGN}]*"
+
+
+class Entry(NamedTuple):
+    """A line of a dictionary in jieba's format."""
+
+    word: str
+    frequency: int | None = None
+    tag: str | None = None
+
+
+def _builtin_stopwords() -> list[str]:
+    return sorted(set(Path(__file__).with_name("stopwords.txt").read_text("utf-8").split()))
+
+
+class _Numbering(dict[Any, int]):
+    """What the engine gives, to a term number or -1. A piece is judged once; after that it is one lookup."""
+
+    def __init__(self, term_of: Callable[[Any], str | None]) -> None:
+        self.term_of = term_of
+        self.vocabulary = Vocabulary()
+
+    def __missing__(self, piece: Any) -> int:
+        term, terms = self.term_of(piece), self.vocabulary.terms
+        number = -1 if term is None else self.vocabulary.numbers.setdefault(term, len(terms))
+        if term is not None and number == len(terms):
+            terms.append(term)
+        self[piece] = number
+        return number
+
+
+@dataclass
+class Segmenter(Stage):
+    command = "segment"
+    settings = ("engine", "pos", "stopwords", "dictionary")
+    learns = False
+
+    engine: EngineName = "rjieba"
+    pos: list[str] = field(default_factory=list)
+    """Prefixes of the tags to keep; none keeps every word."""
+    stopwords: list[str] = field(default_factory=_builtin_stopwords)
+    dictionary: list[Entry] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._stopwords = set(self.stopwords)
+        self._tags = {entry.word: entry.tag or _NOUN for entry in self.dictionary}
+        self._numbering = _Numbering(self._term)
+
+    def reads(self) -> set[str]:
+        return {"text"}
+
+    def validate(self) -> None:
+        if any(not entry.word or not 0 <= (entry.frequency or 0) < 2**40 for entry in self.dictionary):
+            raise ValueError("inconsistent dictionary")
+
+    def apply(self, documents: Documents) -> None:
+        if len(self._numbering) > _REMEMBERED_PIECES:
+            self._numbering = _Numbering(self._term)
+        number = self._numbering.__getitem__
+        parts = normalise(list(chain.from_iterable(zip(documents.titles, documents.texts))))
+        numbers: list[int] = []
+        sizes = []
+        for part in parts:
+            pieces = self._pieces(part) if part else []
+            numbers += map(number, pieces)
+            sizes.append(len(pieces))
+        in_title = np.repeat(np.arange(len(parts)) % 2 == 0, np.array(sizes, np.int64))
+        terms = self._numbering.vocabulary.terms
+        tokens = Terms(offsets(sizes)[::2], np.array(numbers, np.int32), in_title, len(terms), terms)
+        documents.tokens = tokens.keep(tokens.indices >= 0).compact()
+
+    def _pieces(self, text: str) -> list[Any]:
+        """Words and marks; paired with their tags if these are needed."""
+        if not self._phrases and not _FOREIGN_LETTER.search(text):
+            return self._cut(text)
+        pieces: list[Any] = []
+        for position, part in enumerate(self._protected.split(text)):
+            if position % 2:
+                phrase = " ".join(part.split())
+                pieces.append((phrase, _NOUN) if self.pos else phrase)
+            elif part:
+                pieces += self._cut(part)
+        return pieces
+
+    def _term(self, piece: Any) -> str | None:
+        word: str = piece[0] if self.pos else piece
+        if word in self._stopwords:
+            return None
+        if word not in self._tags and (len(word) > LONGEST_WORD or not any(map(str.isalnum, word))):
+            return None
+        if self.pos:
+            tag = self._tags.get(word) or (_NOUN if _SPELT.search(word) else piece[1])
+            return word if tag.startswith(tuple(self.pos)) or piece[1] == "eng" in self.pos else None
+        return word
+
+    @cached_property
+    def _cut(self) -> Callable[[str], list[Any]]:
+        words = [entry for entry in self.dictionary if _HAN_WORD.fullmatch(entry.word)]
+        engine = load_engine(self.engine, private=bool(words))
+        for word, frequency, tag in sorted(words, key=lambda entry: len(entry.word)):
+            # A low frequency would make the engine cut the very word that the user listed.
+            engine.add_word(word, max(frequency or 0, engine.suggest_frequency(word)), tag or _NOUN)
+        return engine.tag if self.pos else engine.cut
+
+    @cached_property
+    def _phrases(self) -> list[str]:
+        """Entries with letters, spaces or signs: the engine would miss them, or find them inside words."""
+        return sorted((word for word in self._tags if not _HAN_WORD.fullmatch(word)), key=len, reverse=True)
+
+    @cached_property
+    def _protected(self) -> re.Pattern[str]:
+        return re.compile("(" + "|".join([*_whole_words(self._phrases), _FOREIGN_WORD]) + ")")
+
+
+def _whole_words(phrases: Iterable[str]) -> list[str]:
+    """Patterns that share each first character, so that a long list costs little."""
+    endings: dict[str, list[str]] = {}
+    for phrase in phrases:
+        boundary = "(?![a-z0-9])" if re.match("[a-z0-9]", phrase[-1]) else ""
+        endings.setdefault(phrase[0], []).append(re.escape(phrase[1:]).replace(r"\ ", r"\s+") + boundary)
+    return [
+        re.escape(first) + ("(?<![a-z0-9].)" if re.match("[a-z0-9]", first) else "") + f"(?:{'|'.join(rest)})"
+        for first, rest in endings.items()
+    ]

@@ -1,0 +1,183 @@
+"""A batch of documents as a CSR matrix.
+
+Rows keep their entries in reading order, and every operation treats a row on its own, so no result
+depends on how a stream was cut into batches. scipy is slow to import, so only products ask for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from rtk.text.arrays import Array, expect, grouped, no_floats, ratio, require, run_starts
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+def offsets(sizes: Array | Sequence[int]) -> Array:
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+@dataclass
+class Sparse:
+    indptr: Array = field(default_factory=lambda: np.zeros(1, np.int64))
+    indices: Array = field(default_factory=lambda: np.zeros(0, np.int32))
+    data: Array = field(default_factory=no_floats)
+    width: int = 0
+
+    @staticmethod
+    def of(matrix: Any) -> Sparse:
+        """From any scipy sparse array."""
+        rows = matrix.tocsr()
+        return Sparse(rows.indptr, rows.indices, rows.data, rows.shape[1])
+
+    @staticmethod
+    def from_dense(table: Array) -> Sparse:
+        """Every cell becomes an entry, zeros too."""
+        height, width = table.shape
+        return Sparse(np.arange(height + 1) * width, np.tile(np.arange(width), height), table.ravel(), width)
+
+    @staticmethod
+    def stack(parts: Sequence[Sparse]) -> Sparse:
+        return Sparse(
+            offsets(np.concatenate([part.sizes for part in parts])),
+            np.concatenate([part.indices for part in parts]),
+            np.concatenate([part.data for part in parts]),
+            max(part.width for part in parts),
+        )
+
+    def csr(self, width: int = 0, height: int = 0) -> csr_array[Any]:
+        """As a scipy array, grown to at least this shape."""
+        from scipy.sparse import csr_array
+
+        index = np.int32 if len(self.indices) < 2**31 else np.int64
+        indptr = np.concatenate([self.indptr, self.indptr[-1:].repeat(max(height - len(self), 0))], dtype=index)
+        shape = (len(indptr) - 1, max(width, self.width))
+        return csr_array((self.data, self.indices.astype(index, copy=False), indptr), shape=shape)
+
+    def validate(self) -> None:
+        expect(self.indices, "i", self.indices.size, low=0, high=self.width)
+        expect(self.data, "f", self.indices.size, low=-1e150, high=1e150)
+        expect(self.indptr, "i", max(self.indptr.size, 1))
+        require(self.indptr[0] == 0 and self.indptr[-1] == self.indices.size, "matrix")
+        require(self.width >= 0 and (self.sizes >= 0).all(), "matrix")
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.diff(self.indptr)
+
+    @cached_property
+    def rows(self) -> Array:
+        """The row of each entry."""
+        return self.spread(np.arange(len(self), dtype=np.int32))
+
+    def spread(self, by_row: Array) -> Array:
+        """A value of each row, repeated for each of its entries."""
+        return np.repeat(by_row, self.sizes, axis=0)
+
+    def positions(self) -> Array:
+        """The place of each entry in its row."""
+        places: Array = np.arange(len(self.indices)) - self.spread(self.indptr[:-1])
+        return places
+
+    def row_sums(self, by_entry: Array) -> Array:
+        sums = np.zeros((len(self), *by_entry.shape[1:]), np.result_type(by_entry, np.float32))
+        filled = self.sizes > 0
+        sums[filled] = np.add.reduceat(by_entry, self.indptr[:-1][filled], dtype=sums.dtype)
+        return sums
+
+    def lengths(self) -> Array:
+        return np.sqrt(self.row_sums(self.data * self.data))
+
+    def with_data(self, data: Array) -> Self:
+        return replace(self, data=data)
+
+    def binary(self) -> Self:
+        return self.with_data(np.ones(len(self.data)))
+
+    def unit(self) -> Self:
+        return self.with_data(self.data * self.spread(ratio(np.ones(1, self.data.dtype), self.lengths())))
+
+    def keep(self, mask: Array) -> Self:
+        """Only the marked entries."""
+        kept = np.flatnonzero(mask)
+        indptr = np.searchsorted(kept, self.indptr)
+        return replace(self, indptr=indptr, indices=self.indices[kept], data=self.data[kept])
+
+    def take(self, rows: Array | slice) -> Self:
+        entries: Array | slice
+        indptr = offsets(self.sizes[rows])
+        starts = self.indptr[:-1][rows]
+        if isinstance(rows, slice):
+            first = starts[0] if len(starts) else 0
+            entries = slice(first, first + indptr[-1])
+        else:
+            entries = np.arange(indptr[-1]) + np.repeat(starts - indptr[:-1], self.sizes[rows])
+        return replace(self, indptr=indptr, indices=self.indices[entries], data=self.data[entries])
+
+    def renumbered(self, columns: Array, width: int) -> Sparse:
+        """Column j becomes columns[j], or is dropped where that is negative."""
+        moved = Sparse(self.indptr, columns[self.indices], self.data, width)
+        return moved.keep(moved.indices >= 0) if (columns < 0).any() else moved
+
+    def top(self, count: int) -> Self:
+        """The `count` entries of each row that are largest in size; of equal ones, the first."""
+        full = self.sizes > count
+        if not full.any():
+            return self
+        rank = 0x7FFFFFFF - np.abs(self.data).astype(np.float32).view(np.int32)
+        keys = self.rows.astype(np.int64) << 32 | rank
+        last = np.full(len(self), np.iinfo(np.int64).max)
+        last[full] = np.sort(keys)[self.indptr[:-1][full] + count - 1]
+        limit = self.spread(last)
+        mask = keys < limit
+        ties = np.flatnonzero(keys == limit)
+        rows = self.rows[ties]
+        place = np.arange(len(ties)) - np.searchsorted(rows, rows)
+        mask[ties[place < count - self.row_sums(mask)[rows]]] = True
+        return self.keep(mask)
+
+    def repeats(self, amounts: Array) -> tuple[Array, Array]:
+        """Marks the first entry of each column in each row, and gives it the amounts of all of them."""
+        columns, order = grouped(self.indices)
+        starts = run_starts(columns, self.rows[order])
+        first, totals = np.zeros(len(order), bool), np.zeros(len(order))
+        first[order[starts]] = True
+        totals[order[starts]] = np.add.reduceat(amounts[order], starts)
+        return first, totals
+
+    def summed(self) -> Self:
+        """Repeated entries of a row, added up."""
+        first, totals = self.repeats(self.data)
+        return self.with_data(totals).keep(first)
+
+    def followed_by(self, other: Sparse) -> Self:
+        """Each row, and then the same row of `other`, whose columns mean the same."""
+        indptr = self.indptr + other.indptr
+        theirs = np.zeros(indptr[-1], bool)
+        theirs[np.arange(len(other.indices)) + other.spread(self.indptr[1:])] = True
+        ours = ~theirs
+        indices = np.empty(len(ours), np.int32)
+        data = np.empty(len(ours), np.result_type(self.data, other.data))
+        indices[ours], indices[theirs] = self.indices, other.indices
+        data[ours], data[theirs] = self.data, other.data
+        return replace(self, indptr=indptr, indices=indices, data=data, width=max(self.width, other.width))
+
+    def by_class(self, classes: Array, count: int) -> Array:
+        """The sum of each column over the rows of each class, as columns × classes."""
+        cells = self.indices.astype(np.int64) * count + self.spread(classes)
+        return np.bincount(cells, self.data, self.width * count).astype(float).reshape(self.width, count)
+
+    def blocks(self, entries: int) -> Iterator[Self]:
+        """Runs of rows with about this many entries, to bound what is computed from them."""
+        starts = run_starts(self.indptr[:-1] // max(entries, 1)).tolist()
+        for start, stop in zip(starts, [*starts[1:], len(self)]):
+            yield self.take(slice(start, stop))

@@ -1,0 +1,1 @@
+"""Tolerance classes of terms, and the approximations of a document by them."""

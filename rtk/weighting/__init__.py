@@ -1,0 +1,1 @@
+"""From term counts to unit-length weights."""

@@ -5,22 +5,14 @@ cells about their mean, and a set is dispensable when its fingerprints add up to
 odds of about 2⁻⁵⁰). The sums behind the fingerprints add up across shards.
 """
 
-import zlib
-
 import numpy as np
 
 from rtk.text.arrays import Array
+from rtk.text.numbering import mixed, string_keys
 from rtk.text.sparse import Sparse
 
 EXACT_COLUMNS = 20
 _RESOLUTION = 1e9
-
-
-def _mixed(numbers: Array) -> Array:
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        numbers = (numbers ^ numbers >> np.uint64(30)) * np.uint64(multiplier)
-    scrambled: Array = numbers ^ numbers >> np.uint64(31)
-    return scrambled
 
 
 def _cells(matrix: Sparse) -> Array:
@@ -30,10 +22,10 @@ def _cells(matrix: Sparse) -> Array:
 
 def row_hashes(matrix: Sparse, names: list[str]) -> Array:
     """A number for each row that depends on its content alone, not on how columns are numbered."""
-    columns = _mixed(np.array([zlib.crc32(name.encode()) + 1 for name in names], np.uint64))
+    columns = string_keys(names)
     hashes = np.zeros(len(matrix), np.uint64)
-    np.add.at(hashes, matrix.rows, _mixed(columns[matrix.indices] ^ _cells(matrix)))
-    return _mixed(hashes)
+    np.add.at(hashes, matrix.rows, mixed(columns[matrix.indices] ^ _cells(matrix)))
+    return mixed(hashes)
 
 
 def moments(matrix: Sparse, hashes: Array) -> tuple[Array, Array]:

@@ -29,6 +29,9 @@ COMMANDS = {
     "merge": "merge",
 }
 
+_HEAP_HINT = 31 << 20
+"""Once glibc has freed a block this large, it reuses smaller ones and does not map each anew."""
+
 EXAMPLES = """\b
 Examples:
   rtk segment examples/news.jsonl | rtk tolerance | rtk weight | rtk detect | rtk evaluate
@@ -75,6 +78,7 @@ def main() -> NoReturn:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     gc.set_threshold(1_000_000)  # Records are many and hold no cycles.
     sys.setswitchinterval(0.0002)  # The thread that collects the workers' results must not wait its turn.
+    bytes(_HEAP_HINT)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     called = [name for name in sys.argv[1:2] if name in COMMANDS]
     status = _run(called)

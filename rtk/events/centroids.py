@@ -1,6 +1,7 @@
 """Event centroids, as sums of story vectors."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -26,18 +27,17 @@ class Centroids:
         for part in (self.settled, self.recent):
             require(len(part) <= features and part.width <= events, "centroids")
 
-    def dots(self, vectors: Sparse, events: int) -> Array:
+    def dots(self, stories: Any, events: int) -> Array:
         """Stories × events."""
-        stories = vectors.csr()
-        dots: Array = (stories @ self.settled.csr(events, vectors.width)).toarray()
-        dots += (stories @ self.recent.csr(events, vectors.width)).toarray()
+        features = stories.shape[1]
+        dots: Array = (stories @ self.settled.csr(events, features)).toarray()
+        dots += (stories @ self.recent.csr(events, features)).toarray()
         return dots
 
-    def add(self, vectors: Sparse, owners: Array, events: int) -> None:
+    def add(self, by_feature: Any, owners: Array, events: int) -> None:
         """Add each story to the event that owns it; -1 is none."""
         members = Sparse(np.arange(len(owners) + 1), owners, np.ones(len(owners)), events).keep(owners >= 0)
-        sums = vectors.csr().T.tocsr() @ members.csr()
-        self.recent = Sparse.of(self.recent.csr(events, vectors.width) + sums)
+        self.recent = Sparse.of(self.recent.csr(events, by_feature.shape[0]) + by_feature @ members.csr())
 
     def by_event(self, features: int, events: int) -> Sparse:
         """Events × features, with the features in order."""

@@ -18,10 +18,10 @@ from rtk.text.terms import Terms, Vocabulary
 
 HORIZON = "50000"
 PAPER_THRESHOLD = 0.15
-BLOCK = 128
+BLOCK = 256
 PRUNE_EVERY = 2048
 MOST_EVENTS = 20_000
-CENTROID_FEATURES = 400
+CENTROID_FEATURES = 250
 CLOCK_RECORDS = 255
 
 Answer = tuple[int | None, bool, float | None]
@@ -73,9 +73,9 @@ class Detector(Stage):
         for span in spans(self.seen, len(documents), PRUNE_EVERY):
             weights, times = documents.weights.take(span), documents.times[span]
             weights = weights.keep(weights.data != 0)
-            vectors = self._vectors(weights, learn)
+            vectors, lengths = self._vectors(weights, learn), features.effective_lengths(weights).tolist()
             for block in spans(0, len(vectors), BLOCK):
-                answers += self._assign(vectors.take(block), weights.sizes[block].tolist(), times[block], learn)
+                answers += self._assign(vectors.take(block), lengths[block], times[block], learn)
             if learn:
                 self.clock = (self.clock + [time for time in times if not math.isnan(time)])[-CLOCK_RECORDS:]
                 if self._bounded and self.seen % PRUNE_EVERY == 0:
@@ -96,12 +96,13 @@ class Detector(Stage):
         spelt = features.by_rarity(features.characters(terms), self.character_frequencies, self.seen, learn)
         return quantised(vectors.followed_by(spelt))
 
-    def _assign(self, vectors: Sparse, lengths: list[int], times: list[float], learn: bool) -> list[Answer]:
+    def _assign(self, vectors: Sparse, lengths: list[float], times: list[float], learn: bool) -> list[Answer]:
         """A centroid is a sum, so after two products the sequential part only adds numbers."""
         count = len(self.events)
         events = self.events.with_room(len(vectors))
-        dots = self.centroids.dots(vectors, len(events))
-        mutual = (vectors.csr() @ vectors.csr().T).toarray()
+        stories = vectors.csr()
+        by_feature = stories.T.tocsr()
+        dots, mutual = self.centroids.dots(stories, len(events)), (stories @ by_feature).toarray()
         threshold = PAPER_THRESHOLD if self.paper else similarity.THRESHOLD
         threshold = threshold if self.threshold is None else self.threshold
         owners = np.full(len(vectors), -1)
@@ -126,10 +127,10 @@ class Detector(Stage):
             answers.append((int(events.ids[best]) if learn or not new else None, new, score))
         if learn:
             self.events = events.take(slice(count))
-            self.centroids.add(vectors, owners, count)
+            self.centroids.add(by_feature, owners, count)
         return answers
 
-    def _best(self, cosines: Array, events: EventTable, length: int, time: float, learn: bool) -> tuple[int, float]:
+    def _best(self, cosines: Array, events: EventTable, length: float, time: float, learn: bool) -> tuple[int, float]:
         if not len(cosines):
             return -1, 0.0
         if self.paper:

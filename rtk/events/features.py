@@ -30,3 +30,8 @@ def by_rarity(spelt: Sparse, frequencies: Array, seen: int, learn: bool) -> Spar
     stories = seen + 1 + np.arange(len(spelt)) * learn
     rarity = 1 - np.log(counts) / spelt.spread(np.log(stories + SMOOTHING))
     return spelt.with_data(spelt.data * rarity**CHARACTER_IDF_POWER * CHARACTER_GAIN)
+
+
+def effective_lengths(terms: Terms) -> Array:
+    """How many terms of equal weight would be as concentrated. Faint ones, such as added terms, hardly count."""
+    return np.square(terms.row_sums(np.abs(terms.unit().data)))

@@ -12,7 +12,7 @@ BACKGROUND_MEMORY = 500
 
 MEAN_COSINE_SHARE, SIZE_GAIN = 0.3, 0.035
 BAR, BAR_BY_RIVALS, BAR_BY_STREAM = 0.047, 0.555, 0.335
-BAR_BY_LENGTH, USUAL_LENGTH = 0.09, 50
+BAR_BY_LENGTH, USUAL_LENGTH = 0.11, 42
 HIGHEST_BAR = 0.9
 
 FADE_TIME, FADE_POWER, FADED = 4 * DAY, 0.65, 0.35
@@ -40,7 +40,7 @@ def timeliness(time: float, event_times: Iterable[float]) -> float:
     return float(FADED + (1 - FADED) * (1 + gap / FADE_TIME) ** -FADE_POWER)
 
 
-def bar(rivals: float, stream: float, terms: int) -> float:
+def bar(rivals: float, stream: float, terms: float) -> float:
     """The timely cosine that a story needs: more where many events are alike, and for a long story."""
     return float((BAR + BAR_BY_RIVALS * rivals + BAR_BY_STREAM * stream) * (terms / USUAL_LENGTH) ** BAR_BY_LENGTH)
 

@@ -2,16 +2,19 @@
 
 import fcntl
 import gzip
+import io
 import os
 import select
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import count
 from typing import NamedTuple
 
 from rtk.errors import DataError
 
-CHUNK_BYTES = 1 << 19
+FIRST_CHUNK, LARGEST_CHUNK = 1 << 18, 1 << 20
+"""Small chunks share a small input among the workers; large ones repeat less work on their vocabularies."""
 LONGEST_LINE = 1 << 27
 STANDARD_INPUT = "standard input"
 _IDLE_SECONDS = 0.25
@@ -45,9 +48,10 @@ def widen_pipe(descriptor: int) -> None:
 
 def _blocks(path: str) -> Iterator[bytes]:
     """Bytes as they come, with an empty block before each wait."""
+    sizes = (min(FIRST_CHUNK * (1 + done // 2), LARGEST_CHUNK) for done in count())
     if path.lower().endswith(".gz"):
         with gzip.open(path) as packed:
-            yield from iter(lambda: packed.read(CHUNK_BYTES), b"")
+            yield from iter(lambda: packed.read(next(sizes)), b"")
         return
     with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as file:
         widen_pipe(file.fileno())
@@ -56,7 +60,7 @@ def _blocks(path: str) -> Iterator[bytes]:
             if not select.select([file], [], [], patience)[0]:
                 patience = _IDLE_SECONDS
                 yield b""
-            elif block := os.read(file.fileno(), CHUNK_BYTES):
+            elif block := os.read(file.fileno(), next(sizes)):
                 patience = 0.0
                 yield block
             else:
@@ -76,7 +80,7 @@ def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
             overlong, block, number = not newline, rest, number + len(newline)
         end = block.rfind(b"\n") + 1
         if end:
-            lines = (bytes(partial) + block[:end]).splitlines(keepends=True)
+            lines = _lines(b"".join([partial, memoryview(block)[:end]]))
             partial.clear()
             yield Chunk(name, number, lines)
             number += len(lines)
@@ -84,4 +88,8 @@ def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
     if overlong:
         yield Chunk(name, number, [b"\n"], overlong=True)
     elif partial:
-        yield Chunk(name, number, (bytes(partial) + b"\n").splitlines(keepends=True))
+        yield Chunk(name, number, _lines(bytes(partial) + b"\n"))
+
+
+def _lines(data: bytes) -> list[bytes]:
+    return data.splitlines(keepends=True) if b"\r" in data else io.BytesIO(data).readlines()

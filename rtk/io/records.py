@@ -79,7 +79,8 @@ def mend_escapes(line: bytes) -> bytes:
 def check_limits(line: bytes) -> None:
     if len(line) > LONGEST_LINE + 1:
         raise ValueError(_TOO_LONG)
-    if line.count(b"[") + line.count(b"{") <= DEEPEST_NESTING:
+    flat = b"[" not in line and line.find(b"{", 1) < 0  # Finding is much faster than counting.
+    if flat or line.count(b"[") + line.count(b"{") <= DEEPEST_NESTING:
         return
     depth = 0
     for bracket in re.finditer(rb"[\[\]{}]", _STRING.sub(b"", line)):

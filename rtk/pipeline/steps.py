@@ -137,9 +137,11 @@ def flow(
     def work(documents: Documents) -> Any:
         for step in steps[:shared]:
             step.stage.apply(documents)
-        if not any("wording" in step.stage.reads() for step in rest) and rest:
-            documents.titles = documents.texts = []
-        return documents if rest else finish(documents)
+        if not rest:
+            return finish(documents)
+        documents.titles = documents.texts = []
+        documents.tokens.distinct()  # It is remembered, and the workers have time for it.
+        return documents
 
     batches = source.map(readers, work, parallel=shared > 0, meanwhile=warm_up(rest))
     for step in rest:

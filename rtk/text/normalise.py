@@ -10,6 +10,7 @@ import numpy as np
 import opencc
 
 from rtk.text.arrays import Array
+from rtk.text.numbering import BREAK
 
 HAN_FIRST, HAN_COUNT = 0x4E00, 0x5200
 
@@ -29,10 +30,11 @@ def code_points(text: str) -> Array:
 
 @cache
 def _folding() -> Array:
-    """The commonest compatibility forms. With them gone, NFKC usually has only its quick check to do."""
-    table = np.arange(0x10000, dtype=np.uint32)
+    """The commonest compatibility forms. With them gone, most texts need no NFKC."""
+    table = np.arange(0x10000, dtype=np.uint16)
     table[0xFF01:0xFF5F] -= 0xFEE0
-    table[[0, 0xA0, 0x3000, 0x2026]] = [ord(" "), ord(" "), ord(" "), ord("。")]
+    table[[0, ord(BREAK), 0xA0, 0x3000]] = ord(" ")
+    table[ord("…")] = ord("。")
     table[_INVISIBLE] = table[_VARIATION_SELECTORS] = _DROPPED
     return table
 
@@ -40,6 +42,17 @@ def _folding() -> Array:
 @cache
 def _simplifier() -> opencc.OpenCC:
     return opencc.OpenCC("t2s", include_tofu_risk_dictionaries=False)
+
+
+@cache
+def _unusual() -> Array:
+    """Marks all but ASCII, simplified characters and common punctuation. Only texts with any need more work."""
+    han = np.arange(HAN_FIRST, HAN_FIRST + HAN_COUNT, dtype=np.uint32)
+    apart = np.column_stack([han, np.full_like(han, ord(" "))]).tobytes().decode("utf-32-le")
+    table = np.ones(0x10000, bool)
+    table[:0x80] = table[code_points("。、“”‘’《》〈〉【】「」『』—–·・")] = False
+    table[han] = code_points(_simplifier().convert(apart))[::2] != han
+    return table
 
 
 def _unescape(entity: re.Match[str]) -> str:
@@ -52,9 +65,11 @@ def normalise(texts: Sequence[str]) -> list[str]:
         return []
     whole = _BETWEEN_TEXTS.join([text.replace(_BETWEEN_TEXTS, " ") for text in texts])
     whole = _WRAP.sub("", _ENTITY.sub(_unescape, whole).replace("\r\n", "\n"))
-    codes = code_points(whole)
-    folded = np.where(codes > 0xFFFF, codes, _folding().take(codes, mode="clip"))
-    whole = folded[folded != _DROPPED].tobytes().decode("utf-32-le")
-    whole = _BETWEEN_TEXTS.join([unicodedata.normalize("NFKC", text) for text in whole.split(_BETWEEN_TEXTS)])
-    simplified: str = _simplifier().convert(whole)
-    return simplified.lower().split(_BETWEEN_TEXTS)
+    folded = _folding().take(np.frombuffer(whole.encode("utf-16-le"), np.uint16))
+    folded = folded[folded != _DROPPED]
+    results = folded.tobytes().decode("utf-16-le").split(_BETWEEN_TEXTS)
+    breaks = np.flatnonzero(folded == ord(_BETWEEN_TEXTS))
+    unusual = np.flatnonzero(_unusual().take(folded))
+    for place in set(np.searchsorted(breaks, unusual).tolist()):
+        results[place] = _simplifier().convert(unicodedata.normalize("NFKC", results[place]))
+    return list(map(str.lower, results))

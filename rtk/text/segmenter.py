@@ -6,21 +6,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from rtk.text.arrays import Array
 from rtk.text.documents import Documents
 from rtk.text.engines import load_engine
 from rtk.text.normalise import normalise
-from rtk.text.sparse import offsets
+from rtk.text.numbering import BREAK, number_strings
+from rtk.text.sparse import Sparse, offsets
 from rtk.text.stage import Stage
 from rtk.text.terms import Terms, Vocabulary
 
 EngineName = Literal["rjieba", "jieba"]
 
 LONGEST_WORD = 40
-_REMEMBERED_PIECES = 200_000
 _NOUN = "nz"
 _HAN_WORD = re.compile(r"[\u4e00-\u9fd5]+")
 _SPELT = re.compile(r"[a-z\u00c0-\u052f]")
@@ -42,22 +43,6 @@ def _builtin_stopwords() -> list[str]:
     return sorted(set(Path(__file__).with_name("stopwords.txt").read_text("utf-8").split()))
 
 
-class _Numbering(dict[Any, int]):
-    """What the engine gives, to a term number or -1. A piece is judged once; after that it is one lookup."""
-
-    def __init__(self, term_of: Callable[[Any], str | None]) -> None:
-        self.term_of = term_of
-        self.vocabulary = Vocabulary()
-
-    def __missing__(self, piece: Any) -> int:
-        term, terms = self.term_of(piece), self.vocabulary.terms
-        number = -1 if term is None else self.vocabulary.numbers.setdefault(term, len(terms))
-        if term is not None and number == len(terms):
-            terms.append(term)
-        self[piece] = number
-        return number
-
-
 @dataclass
 class Segmenter(Stage):
     command = "segment"
@@ -73,7 +58,6 @@ class Segmenter(Stage):
     def __post_init__(self) -> None:
         self._stopwords = set(self.stopwords)
         self._tags = {entry.word: entry.tag or _NOUN for entry in self.dictionary}
-        self._numbering = _Numbering(self._term)
 
     def reads(self) -> set[str]:
         return {"text"}
@@ -83,53 +67,57 @@ class Segmenter(Stage):
             raise ValueError("inconsistent dictionary")
 
     def apply(self, documents: Documents) -> None:
-        if len(self._numbering) > _REMEMBERED_PIECES:
-            self._numbering = _Numbering(self._term)
-        number = self._numbering.__getitem__
         parts = normalise(list(chain.from_iterable(zip(documents.titles, documents.texts))))
-        numbers: list[int] = []
-        sizes = []
+        joined, sizes = [], []
         for part in parts:
             pieces = self._pieces(part) if part else []
-            numbers += map(number, pieces)
             sizes.append(len(pieces))
+            if pieces:
+                joined.append(BREAK.join(pieces))
+        numbers, pieces = number_strings(BREAK.join([*joined, ""]))
         in_title = np.repeat(np.arange(len(parts)) % 2 == 0, np.array(sizes, np.int64))
-        terms = self._numbering.vocabulary.terms
-        tokens = Terms(offsets(sizes)[::2], np.array(numbers, np.int32), in_title, len(terms), terms)
-        documents.tokens = tokens.keep(tokens.indices >= 0).compact()
+        kept, words = self._words(pieces)
+        tokens = Sparse(offsets(sizes)[::2], numbers, in_title, len(pieces)).renumbered(kept, len(words))
+        documents.tokens = Terms.named(tokens, words)
 
-    def _pieces(self, text: str) -> list[Any]:
-        """Words and marks; paired with their tags if these are needed."""
+    def _pieces(self, text: str) -> list[str]:
+        """Words and marks; each with its tag if tags are needed."""
         if not self._phrases and not _FOREIGN_LETTER.search(text):
             return self._cut(text)
-        pieces: list[Any] = []
+        pieces = []
         for position, part in enumerate(self._protected.split(text)):
             if position % 2:
-                phrase = " ".join(part.split())
-                pieces.append((phrase, _NOUN) if self.pos else phrase)
+                pieces.append(" ".join(part.split()) + (f"/{_NOUN}" if self.pos else ""))
             elif part:
                 pieces += self._cut(part)
         return pieces
 
-    def _term(self, piece: Any) -> str | None:
-        word: str = piece[0] if self.pos else piece
-        if word in self._stopwords:
-            return None
-        if word not in self._tags and (len(word) > LONGEST_WORD or not any(map(str.isalnum, word))):
-            return None
+    def _words(self, pieces: list[str]) -> tuple[Array, list[str]]:
+        """Which word, if any, each distinct piece gives; and those words."""
         if self.pos:
-            tag = self._tags.get(word) or (_NOUN if _SPELT.search(word) else piece[1])
-            return word if tag.startswith(tuple(self.pos)) or piece[1] == "eng" in self.pos else None
-        return word
+            tagged = (piece.rpartition("/") for piece in pieces)
+            words = Terms.from_rows([[word if self._wanted(word, tag) else "" for word, _, tag in tagged]])
+            numbers, pieces = words.indices, words.vocabulary
+        kept = np.fromiter(map(str.isalnum, pieces), bool)
+        for doubtful in np.flatnonzero(~kept | (np.fromiter(map(len, pieces), int) > LONGEST_WORD)).tolist():
+            word = pieces[doubtful]
+            kept[doubtful] = word in self._tags or (len(word) <= LONGEST_WORD and any(map(str.isalnum, word)))
+        kept &= ~np.fromiter(map(self._stopwords.__contains__, pieces), bool)
+        vocabulary, columns = Vocabulary(pieces).only(kept)
+        return columns[numbers] if self.pos else columns, vocabulary.terms
+
+    def _wanted(self, word: str, tag: str) -> bool:
+        tag = self._tags.get(word) or (_NOUN if _SPELT.search(word) else tag)
+        return tag.startswith(tuple(self.pos))
 
     @cached_property
-    def _cut(self) -> Callable[[str], list[Any]]:
+    def _cut(self) -> Callable[[str], list[str]]:
         words = [entry for entry in self.dictionary if _HAN_WORD.fullmatch(entry.word)]
         engine = load_engine(self.engine, private=bool(words))
         for word, frequency, tag in sorted(words, key=lambda entry: len(entry.word)):
             # A low frequency would make the engine cut the very word that the user listed.
             engine.add_word(word, max(frequency or 0, engine.suggest_frequency(word)), tag or _NOUN)
-        return engine.tag if self.pos else engine.cut
+        return (lambda text: list(map("/".join, engine.tag(text)))) if self.pos else engine.cut
 
     @cached_property
     def _phrases(self) -> list[str]:

@@ -60,6 +60,10 @@ class Sparse:
         shape = (len(indptr) - 1, max(width, self.width))
         return csr_array((self.data, self.indices.astype(index, copy=False), indptr), shape=shape)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """What is quicker to compute than to send to another process stays behind."""
+        return {name: value for name, value in vars(self).items() if name not in ("rows", "sizes")}
+
     def validate(self) -> None:
         expect(self.indices, "i", self.indices.size, low=0, high=self.width)
         expect(self.data, "f", self.indices.size, low=-1e150, high=1e150)
@@ -145,19 +149,25 @@ class Sparse:
         mask[ties[place < count - self.row_sums(mask)[rows]]] = True
         return self.keep(mask)
 
-    def repeats(self, amounts: Array) -> tuple[Array, Array]:
-        """Marks the first entry of each column in each row, and gives it the amounts of all of them."""
+    def repeats(self, amounts: Array | None = None) -> tuple[Array, Array]:
+        """Marks the first entry of each column in each row, and gives it their count, or their amounts."""
         columns, order = grouped(self.indices)
         starts = run_starts(columns, self.rows[order])
-        first, totals = np.zeros(len(order), bool), np.zeros(len(order))
-        first[order[starts]] = True
-        totals[order[starts]] = np.add.reduceat(amounts[order], starts)
+        first, totals, heads = np.zeros(len(order), bool), np.zeros(len(order)), order[starts]
+        first[heads] = True
+        totals[heads] = np.diff(starts, append=len(order)) if amounts is None else np.add.reduceat(amounts[order], starts)
         return first, totals
 
     def summed(self) -> Self:
         """Repeated entries of a row, added up."""
         first, totals = self.repeats(self.data)
         return self.with_data(totals).keep(first)
+
+    def without(self, other: Sparse) -> Self:
+        """Less the entries whose column the same row of `other` has."""
+        other = other.keep(other.spread(self.sizes > 0))
+        first, _ = other.followed_by(self).repeats()
+        return self.keep(first[np.arange(len(self.indices)) + self.spread(other.indptr[1:])])
 
     def followed_by(self, other: Sparse) -> Self:
         """Each row, and then the same row of `other`, whose columns mean the same."""

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, compress, count, pairwise, repeat
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
 from rtk.text.arrays import Array, require
+from rtk.text.numbering import BREAK, number_strings, string_keys
 from rtk.text.sparse import Sparse, offsets
 
 
@@ -27,10 +27,12 @@ class Terms(Sparse):
     @staticmethod
     def from_rows(rows: Sequence[Sequence[str] | Mapping[str, float]], data: Array | None = None) -> Terms:
         indptr = offsets(list(map(len, rows)))
-        numbers: dict[str, int] = defaultdict(count().__next__)
-        indices = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.int32, indptr[-1])
+        indices, vocabulary = number_strings("".join([BREAK.join(row) + BREAK for row in rows if row]))
+        if len(indices) != indptr[-1]:  # Some term holds the break itself.
+            vocabulary = list(dict.fromkeys(chain.from_iterable(rows)))
+            indices = Vocabulary(vocabulary).find(list(chain.from_iterable(rows)))
         data = np.zeros(len(indices), bool) if data is None else data
-        return Terms(indptr, indices, data, len(numbers), list(numbers))
+        return Terms(indptr, indices, data, len(vocabulary), vocabulary)
 
     @staticmethod
     def from_dicts(rows: Sequence[dict[str, float]]) -> Terms:
@@ -54,7 +56,10 @@ class Terms(Sparse):
         return columns
 
     def names(self, columns: Array) -> list[str]:
-        return list(map(self.vocabulary.__getitem__, columns.tolist()))
+        if len(columns) * 4 < self.width:
+            return list(map(self.vocabulary.__getitem__, columns.tolist()))
+        names: list[str] = np.fromiter(self.vocabulary, object, self.width)[columns].tolist()
+        return names
 
     def compact(self) -> Terms:
         """Without the unused part of the vocabulary."""
@@ -63,15 +68,17 @@ class Terms(Sparse):
         columns[used] = np.arange(len(used))
         return Terms.named(self.renumbered(columns, len(used)), self.names(used))
 
+    @cached_property
+    def counted(self) -> tuple[Array, Terms]:
+        """Marks each term's first entry in its row; and those entries, with the term's count."""
+        first, counts = self.repeats()
+        return first, self.with_data(counts).keep(first)
+
     def distinct(self) -> Terms:
-        """Each term once a row, with its count."""
-        return self.binary().summed()
+        return self.counted[1]
 
     def lists(self) -> list[list[str]]:
-        if self.width > len(self.indices):
-            flat = self.names(self.indices)
-        else:
-            flat = np.array(self.vocabulary, object)[self.indices].tolist()
+        flat = self.names(self.indices)
         return [flat[start:stop] for start, stop in pairwise(self.indptr.tolist())]
 
     def dicts(self) -> Iterator[dict[str, float]]:
@@ -89,24 +96,40 @@ class Vocabulary:
         return len(self.terms)
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
-        return dict(zip(self.terms, count()))
+    def _index(self) -> tuple[Array, Array]:
+        """The keys of the terms in order, and the number of each. It is several times faster than a dict."""
+        keys = string_keys(self.terms)
+        order = np.argsort(keys)
+        return keys[order], order.astype(np.int32)
 
     def validate(self) -> None:
-        require(len(self.numbers) == len(self.terms), "vocabulary")
+        require(np.diff(self._index[0]).all(), "vocabulary")
 
-    def find(self, terms: Iterable[str]) -> Array:
+    def find(self, terms: list[str]) -> Array:
         """The number of each term, or -1."""
-        return np.fromiter(map(self.numbers.get, terms, repeat(-1)), np.int32)
+        return self._find(string_keys(terms))
+
+    def _find(self, keys: Array) -> Array:
+        known, known_numbers = self._index
+        numbers = np.full(len(keys), -1, np.int32)
+        if len(known):
+            order = np.argsort(keys)
+            places = np.minimum(np.searchsorted(known, keys[order]), len(known) - 1)
+            numbers[order] = np.where(known[places] == keys[order], known_numbers[places], -1)
+        return numbers
 
     def add(self, terms: list[str]) -> Array:
         """The numbers of distinct terms, of which the new ones are added."""
-        numbers = self.find(terms)
-        new = numbers < 0
-        added = list(compress(terms, new.tolist()))
-        numbers[new] = np.arange(len(self), len(self) + len(added))
-        self.numbers.update(zip(added, count(len(self))))
-        self.terms += added
+        keys = string_keys(terms)
+        numbers = self._find(keys)
+        new = np.flatnonzero(numbers < 0)
+        if len(new):
+            numbers[new] = np.arange(len(self), len(self) + len(new))
+            self.terms += map(terms.__getitem__, new.tolist())
+            new = new[np.argsort(keys[new])]
+            known, known_numbers = self._index
+            places = np.searchsorted(known, keys[new])
+            self._index = np.insert(known, places, keys[new]), np.insert(known_numbers, places, numbers[new])
         return numbers
 
     def admit(self, batch: Terms) -> Sparse:

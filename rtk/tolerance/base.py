@@ -59,8 +59,7 @@ class Tolerance(Stage):
         holders = Sparse(present.indptr, columns, present.data, len(numbers))
         reached = holders.csr() @ self.companions(numbers).csr(present.width)
         reached.sort_indices()
-        both = present.followed_by(Sparse.of(reached))
-        return both.keep(both.repeats(both.data)[0] & (both.positions() >= both.spread(present.sizes)))
+        return Sparse.of(reached).without(present)
 
     def _lower(self, distinct: Terms) -> list[list[str]]:
         """The terms of each document whose whole class it holds."""

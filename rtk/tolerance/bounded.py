@@ -16,11 +16,13 @@ KEY_TERMS = 32
 """Only the first terms of a document, its title and lead, tie terms together."""
 LEAST_JACCARD, JACCARD_SMOOTHING = 0.1, 2
 CLASS_SIZE = 10
+COMMON_SHARE, COMMON_COUNT = 0.02, 50
+"""A term in more documents than both (in a stream, than the count) is too general to have companions."""
 MOST_ADDED = 16
-LONG_DOCUMENT = 64
+LONG_DOCUMENT = 40
 """Expansion fades with the count of distinct terms, and ends here."""
-STREAM_TRUST = 0.35
-"""What a stream says about its own terms is mostly in the event centroids already."""
+STREAM_LEAST_JACCARD, STREAM_TRUST = 0.3, 0.25
+"""What a stream says about its own terms is mostly in the event centroids already, and weak ties do harm."""
 
 REFRESH_EVERY = 1024
 REMEMBERED = 8192
@@ -93,6 +95,9 @@ class BoundedTolerance(Tolerance):
     def companions(self, numbers: Array) -> Sparse:
         by_document, by_term, frequencies = self._index
         numbers = np.minimum(numbers, self.corpus.width)
+        common = max(COMMON_COUNT, 0 if self.streamed else COMMON_SHARE * len(self.corpus))
+        numbers[frequencies[numbers] > common] = self.corpus.width
+        least = STREAM_LEAST_JACCARD if self.streamed else LEAST_JACCARD
         parts = [Sparse()]
         for start in range(0, len(numbers), TERMS_AT_ONCE):
             asked = numbers[start : start + TERMS_AT_ONCE]
@@ -101,7 +106,7 @@ class BoundedTolerance(Tolerance):
             terms = shared.spread(asked)
             either = frequencies[terms] + frequencies[shared.indices] - shared.data
             jaccard = shared.data / (either + JACCARD_SMOOTHING)
-            ties = shared.with_data(jaccard).keep((jaccard >= LEAST_JACCARD) & (terms != shared.indices))
+            ties = shared.with_data(jaccard).keep((jaccard >= least) & (terms != shared.indices))
             parts.append(ties.top(CLASS_SIZE))
         return Sparse.stack(parts)
 

@@ -102,20 +102,19 @@ class Weighter(Stage):
     def _term_factors(self, documents: Documents) -> tuple[Terms, Array]:
         """Each document's terms with the part of their weight that needs no IDF, and which are its own."""
         tokens = documents.tokens
-        first, counts = tokens.repeats(np.ones(len(tokens.indices)))
-        terms = tokens.keep(first)
+        first, terms = tokens.counted
+        entries = np.flatnonzero(first)
         if self.paper:
-            factors = 1 + np.log(counts[first])
+            factors = 1 + np.log(terms.data)
         else:
-            boost = 1 + TITLE_BOOST * terms.data + LEAD_BOOST / (1 + tokens.positions()[first] / LEAD_LENGTH)
-            factors = (1 + REPEAT_GAIN * np.log(counts[first])) * boost * _shapes(terms)[terms.indices]
+            positions = entries - terms.spread(tokens.indptr[:-1])
+            boost = 1 + TITLE_BOOST * tokens.data[entries] + LEAD_BOOST / (1 + positions / LEAD_LENGTH)
+            factors = (1 + REPEAT_GAIN * np.log(terms.data)) * boost * _shapes(terms)[terms.indices]
         terms = terms.with_data(factors)
         if not len(documents.upper.indices):
             return terms, np.ones(len(factors), bool)
         shared = Vocabulary(list(terms.vocabulary))
-        added = shared.admit(documents.upper)
-        both = Terms.named(terms.followed_by(added), shared.terms)
-        both = both.keep(both.repeats(both.data)[0])
+        both = Terms.named(terms.followed_by(shared.admit(documents.upper).without(terms)), shared.terms)
         return both, both.positions() < both.spread(terms.sizes)
 
     def _weigh(self, terms: Terms, own: Array, frequencies: Array, seen: Array) -> Terms:

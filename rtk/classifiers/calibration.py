@@ -7,7 +7,7 @@ import numpy as np
 from rtk.text.arrays import Array
 
 FOLDS = 5
-ENOUGH = 750
+ENOUGH = 350
 """Held-out records. More would hardly change a fit of one or two numbers."""
 
 

@@ -18,7 +18,7 @@ Characters = Literal["text", "terms", "none"]
 
 PENALTY = 0.5
 WORD_SHARE, GRAM_SHARES = 0.5, (0.5, 0.7)
-TOLERANCE, MOST_ITERATIONS = 0.02, 200
+TOLERANCE, MOST_ITERATIONS = 0.04, 200
 BAYES_SMOOTHING = 0.1
 
 
@@ -88,6 +88,7 @@ class Linear(ScaledClassifier):
         self.gains = np.ones(1)
 
     def _views(self, features: Any, classes: Array) -> list[Array]:
+        features = features.tocsc()  # Both products then walk the large matrix of coefficients in order.
         members = np.eye(len(self.classes), dtype=features.dtype)[classes]
         # Halfway to balanced classes: small ones are heard without being guessed at.
         targets = members * np.sqrt(ratio(members.mean(), members.mean(0)))

@@ -48,7 +48,7 @@ class _Memory(ScaledClassifier):
         scores, truth = [], []
         for held in calibration.held_out(classes):
             asked, known = np.flatnonzero(held), np.flatnonzero(~held)
-            asked = asked[:: len(asked) // (2 * calibration.ENOUGH) + 1]
+            asked = asked[:: len(asked) // (4 * calibration.ENOUGH) + 1]
             scores.append(self._scores(distance.take(points, asked), distance.take(points, known), classes[known]))
             truth.append(classes[asked])
         self.calibrate(scores, truth)
@@ -108,7 +108,7 @@ class Neighborhood(_Memory):
     def _scores(self, asked: Points, known: Points, classes: Array) -> Array:
         counts = np.zeros((len(asked), len(self.classes)), np.int32)
         for row, column, near in distance.within(asked, known, self.radius):
-            distance.count_near(counts[row : row + len(near)], near, classes[column : column + near.shape[1]])
+            distance.count_near(near, (counts[row : row + len(near)], classes[column : column + near.shape[1]]))
         self._found = counts.sum(1)
         closest = self._votes(distance.nearest(asked, known, 1).binary(), classes)
         scores: Array = np.log(counts + 0.9 * closest / closest.sum(1, keepdims=True) + 0.1)

@@ -11,6 +11,7 @@ from rtk.io.names import usual_name
 from rtk.io.records import Reader, Record, Table
 from rtk.io.times import epoch_seconds, parse_time
 from rtk.text.documents import Documents, Label
+from rtk.text.numbering import BREAK
 from rtk.text.terms import Terms
 
 STAMP = "prepared"
@@ -88,6 +89,7 @@ def wording(name: str) -> Reader:
 read_title, _read_text = wording("title"), wording("text")
 read_stamp = typed(STAMP, str, "the stamp that rtk wrote", "")
 _read_time = typed("time", str | int | float, "a date or a number", "")
+_read_token_list = typed("tokens", list[str], "a list of strings")
 _read_values = typed("values", list[float], "a list of numbers")
 
 
@@ -101,6 +103,16 @@ def read_text(record: Record) -> str:
 @lru_cache(256)
 def _has_body(names: tuple[str, ...]) -> bool:
     return usual_name("text", list(names)) is not None
+
+
+def _read_tokens(record: Record) -> str:
+    """Each token followed by a break. A list as rtk writes it is never taken apart into strings."""
+    written = bytes(record.get("tokens", b""))
+    if written.startswith(b'["') and written.endswith(b'"]') and b"\\" not in written:
+        joined = written[2:-2].replace(b'","', BREAK.encode())
+        if b'"' not in joined:
+            return joined.decode() + BREAK
+    return "".join([token.replace(BREAK, " ") + BREAK for token in _read_token_list(record)])
 
 
 def read_time(record: Record) -> float:
@@ -133,7 +145,7 @@ _READERS: dict[str, dict[str, Reader]] = {
     "text": {"titles": read_title, "texts": read_text},
     "wording": {"titles": read_title, "texts": _read_text},
     "tokens": {
-        "tokens": typed("tokens", list[str], "a list of strings"),
+        "tokens": _read_tokens,
         "title_length": typed("title_length", int, "a count", 0),
     },
     "upper": {"upper": _number_map("upper", 0, 1, {})},
@@ -155,7 +167,7 @@ def to_documents(table: Table) -> Documents:
     """Columns that Documents has no place for become answers."""
     documents, columns = Documents(table.records), dict(table.columns)
     if "tokens" in columns:
-        tokens = Terms.from_rows(columns.pop("tokens"))
+        tokens = Terms.from_joined(columns.pop("tokens"))
         titles = np.array([min(max(size, 0), 2**31) for size in columns.pop("title_length")], np.int64)
         documents.tokens = tokens.with_data(tokens.positions() < tokens.spread(titles))
     for name, column in columns.items():

@@ -11,6 +11,7 @@ from rtk.text.arrays import Array, expect
 from rtk.text.sparse import Sparse
 
 Points = Array | Sparse
+Tile = tuple[int, int, Array]
 ScaleName = Literal["minmax", "none"]
 
 SLACK = 1e-9
@@ -80,31 +81,56 @@ def _factors(left: Array, right: Array) -> tuple[Array, Array, float, float]:
     return rows, columns, unit, 3e-7 * (width + 6)
 
 
-def within(left: Points, right: Points, delta: float, below: bool = False) -> Iterator[tuple[int, int, Array]]:
+def main_axis(table: Array) -> Array:
+    """A direction in which the points are widely spread, by a few steps of power iteration."""
+    sample = table[:: len(table) // 500 + 1]
+    sample = sample - sample.mean(0)
+    axis: Array = np.ones(table.shape[1])
+    for _ in range(8):
+        axis = sample.T @ (sample @ axis)
+        if not axis.any():
+            return np.eye(1, len(axis)).ravel()
+        axis /= np.abs(axis).max()
+    return axis / float(np.linalg.norm(axis))
+
+
+def within(
+    left: Points, right: Points, delta: float, below: bool = False, places: tuple[Array, Array] | None = None
+) -> Iterator[Tile]:
     """Tiles of the matrix "is within δ", each with its first row and column.
 
     With `below`, both sides are the same points, and only pairs whose column comes before their row are marked.
+    If both sides are in order along one axis, their `places` on it let it leave out what is far apart.
     """
     if not len(left) or not len(right):
         return
-    tiles: Iterator[tuple[int, int, Array]]
+    tiles: Iterator[Tile]
     if isinstance(left, Sparse) or isinstance(right, Sparse):
         tiles = ((row, 0, block <= delta + SLACK) for row, block in _cosine_distances(left, right))
     else:
-        tiles = _euclidean_tiles(left, right, (min(delta, 1e120) * (1 + SLACK)) ** 2, below)
+        tiles = _euclidean_tiles(left, right, min(delta, 1e120) * (1 + SLACK), below, places)
     for row, column, near in tiles:
         if below and column + near.shape[1] > row:
             near &= np.tri(len(near), near.shape[1], k=row - column - 1, dtype=bool)
         yield row, column, near
 
 
-def _euclidean_tiles(left: Array, right: Array, limit: float, below: bool) -> Iterator[tuple[int, int, Array]]:
+def _euclidean_tiles(
+    left: Array, right: Array, radius: float, below: bool, places: tuple[Array, Array] | None
+) -> Iterator[Tile]:
     rows, columns, unit, error = _factors(left, right)
+    limit = radius**2
     edge = min(float(limit) / float(unit), 8.0)
+    reach = radius + SLACK * max(np.abs(left).max(), np.abs(right).max())
     step = TILE_COLUMNS * max(TILE_ROWS // len(left), 1)
     for row in range(0, len(left), TILE_ROWS):
-        stop = min(row + TILE_ROWS, len(right)) if below else len(right)
-        for column in range(0, stop, step):
+        start, stop = 0, len(right)
+        if places:
+            band = places[0][row : row + TILE_ROWS]
+            start = int(np.searchsorted(places[1], band[0] - reach))
+            stop = int(np.searchsorted(places[1], band[-1] + reach, "right"))
+        stop = min(row + TILE_ROWS, stop) if below else stop
+        for column in range(start, stop, step):
             rough = rows[row : row + TILE_ROWS] @ columns[column : min(column + step, stop)].T
             near = rough <= np.float32(edge + error)
             cells = np.flatnonzero(near)
@@ -157,16 +183,15 @@ def automatic_radius(points: Points) -> float:
     return min(float(f"{radius:.3g}"), 0.99 if isinstance(points, Sparse) else np.inf)
 
 
-def count_near(counts: Array, near: Array, classes: Array) -> None:
-    """Add to counts[i, c] the marked columns of row i whose class is c."""
+def count_near(near: Array, *sides: tuple[Array, Array]) -> None:
+    """Add up a tile by class. A side is (counts of the rows, classes of the columns); a second, the reverse."""
     if np.count_nonzero(near) * 16 > near.size:
-        present, numbers = np.unique(classes, return_inverse=True)
-        members = numbers[:, None] == np.arange(len(present))
-        counts[:, present] += (near.astype(np.float32) @ members.astype(np.float32)).astype(counts.dtype)
-        return
-    # A transposed tile is scanned in the order of its memory.
-    if near.flags.c_contiguous:
-        rows, columns = np.divmod(np.flatnonzero(near), near.shape[1])
+        marks = near.astype(np.float32)
+        for (counts, classes), tile in zip(sides, (marks, marks.T)):
+            present, numbers = np.unique(classes, return_inverse=True)
+            members = (numbers[:, None] == np.arange(len(present))).astype(np.float32)
+            counts[:, present] += (tile @ members).astype(counts.dtype)
     else:
-        columns, rows = np.divmod(np.flatnonzero(near.T), near.shape[0])
-    np.add.at(counts, (rows, classes[columns]), 1)
+        pairs = np.divmod(np.flatnonzero(near), near.shape[1])
+        for (counts, classes), (own, other) in zip(sides, (pairs, pairs[::-1])):
+            np.add.at(counts, (own, classes[other]), 1)

@@ -58,38 +58,38 @@ class Universe:
 
     def update(self, staying: Array, leaving: Array, arriving: Array) -> None:
         """Make many changes at once."""
-        self.counts[staying] -= self._between(leaving, staying)[1]
-        to_arriving, to_staying = self._between(arriving, staying)
+        places = None
+        if self.table is not None and len(self):
+            places = self.table @ distance.main_axis(self.table)
+            staying, leaving, arriving = (slots[np.argsort(places[slots])] for slots in (staying, leaving, arriving))
+        self.counts[staying] -= self._between(leaving, staying, places)[1]
+        to_arriving, to_staying = self._between(arriving, staying, places)
         self.counts[staying] += to_staying
-        self.counts[arriving] = to_arriving + sum(self._between(arriving, arriving, below=True))
+        self.counts[arriving] = to_arriving + sum(self._between(arriving, arriving, places, below=True))
         self.counts[arriving, self.classes[arriving]] += 1
 
-    def _between(self, left: Array, right: Array, below: bool = False) -> tuple[Array, Array]:
+    def _between(self, left: Array, right: Array, places: Array | None, below: bool = False) -> tuple[Array, Array]:
         """What each side adds to the counts of the other."""
         to_left, to_right = (np.zeros((len(side), self.counts.shape[1]), np.int32) for side in (left, right))
-        left_classes, right_classes = self.classes[left], self.classes[right]
-        for row, column, near in self._within(left, right, below):
-            rows, columns = slice(row, row + near.shape[0]), slice(column, column + near.shape[1])
-            distance.count_near(to_left[rows], near, right_classes[columns])
-            distance.count_near(to_right[columns], near.T, left_classes[rows])
-        return to_left, to_right
-
-    def _within(self, left: Array, right: Array, below: bool = False) -> Iterator[tuple[int, int, Array]]:
         if len(left):
             points = distance.take(self.points, left), distance.take(self.points, right)
-            yield from distance.within(*points, self.delta, below)
+            along = None if places is None else (places[left], places[right])
+            for row, column, near in distance.within(*points, self.delta, below, along):
+                rows, columns = slice(row, row + near.shape[0]), slice(column, column + near.shape[1])
+                sides = (to_left[rows], self.classes[right[columns]]), (to_right[columns], self.classes[left[rows]])
+                distance.count_near(near, *sides)
+        return to_left, to_right
 
     def steps(self, live: Array, slots: Sequence[int]) -> Iterator[tuple[Array, Array]]:
         """One change at a time: each slot's object leaves if `live` marks it, and otherwise arrives.
 
         After each, gives the slots whose counts it changed, and the counts that they had before.
         """
-        everyone = np.arange(len(self))
         step = max(min(_CELLS // max(len(self), 1), distance.TILE_ROWS), 1)
         for start in range(0, len(slots), step):
             movers = np.array(slots[start : start + step])
             reach = np.zeros((len(movers), len(self)), bool)
-            for row, column, near in self._within(movers, everyone):
+            for row, column, near in distance.within(distance.take(self.points, movers), self.points, self.delta):
                 reach[row : row + near.shape[0], column : column + near.shape[1]] = near
             for slot, near in zip(movers.tolist(), reach):
                 near &= live

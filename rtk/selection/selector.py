@@ -71,7 +71,7 @@ class Selector(Stage):
         self.terms = vocabulary.terms
         self.counts = presence.by_class(classes, len(self.classes))
         self.sizes = np.bincount(classes).astype(float)
-        if self.method == "nmifs":
+        if self.method == "nmifs" and self.terms:
             picked, gains = nmifs(presence, scores.information_gain(self.counts, self.sizes), self.top)
             self.best, self.best_scores = np.array(picked, np.int64), np.array(gains)
 

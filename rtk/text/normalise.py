@@ -18,6 +18,7 @@ _BETWEEN_TEXTS = "\x1e"
 _INVISIBLE = [0xAD, 0x34F, 0xFEFF, *range(0x200B, 0x2010), *range(0x202A, 0x202F), *range(0x2060, 0x206A)]
 _VARIATION_SELECTORS = slice(0xFE00, 0xFE10)
 _DROPPED = 0
+_WIDE_MARKS = "。、“”‘’《》〈〉【】「」『』—–·・"
 # A lone line break beside a wide character is where fixed-width text was wrapped.
 _WRAP = re.compile(r"\n(?:(?<=[\u2e80-\uffef]\n)(?=\S)|(?<=\S\n)(?=[\u2e80-\u2fff\u3001-\uffef]))")
 # Only with the semicolon: "R&D&notes" holds no entity.
@@ -29,13 +30,15 @@ def code_points(text: str) -> Array:
 
 
 @cache
-def _folding() -> Array:
+def _folding(bare: bool) -> Array:
     """The commonest compatibility forms. With them gone, most texts need no NFKC."""
     table = np.arange(0x10000, dtype=np.uint16)
     table[0xFF01:0xFF5F] -= 0xFEE0
     table[[0, ord(BREAK), 0xA0, 0x3000]] = ord(" ")
     table[ord("…")] = ord("。")
     table[_INVISIBLE] = table[_VARIATION_SELECTORS] = _DROPPED
+    if bare:
+        table[np.isin(table, code_points(_WIDE_MARKS + ',;:!?()"\n\t'))] = ord(" ")
     return table
 
 
@@ -50,7 +53,7 @@ def _unusual() -> Array:
     han = np.arange(HAN_FIRST, HAN_FIRST + HAN_COUNT, dtype=np.uint32)
     apart = np.column_stack([han, np.full_like(han, ord(" "))]).tobytes().decode("utf-32-le")
     table = np.ones(0x10000, bool)
-    table[:0x80] = table[code_points("。、“”‘’《》〈〉【】「」『』—–·・")] = False
+    table[:0x80] = table[code_points(_WIDE_MARKS)] = False
     table[han] = code_points(_simplifier().convert(apart))[::2] != han
     return table
 
@@ -59,14 +62,21 @@ def _unescape(entity: re.Match[str]) -> str:
     return html.unescape(re.sub("(?:amp;)+", "", entity[0]) if entity[0][-4:] != "amp;" else "&")
 
 
-def normalise(texts: Sequence[str]) -> list[str]:
-    """Resolve entities, unwrap lines, drop invisible characters, apply NFKC, simplify and lower-case."""
+def normalise(texts: Sequence[str], bare: bool = False) -> list[str]:
+    """Resolve entities, unwrap lines, drop invisible characters, apply NFKC, simplify and lower-case.
+
+    For a `bare` text, each run of the marks that only ever separate words becomes one space.
+    """
     if not texts:
         return []
     whole = _BETWEEN_TEXTS.join([text.replace(_BETWEEN_TEXTS, " ") for text in texts])
     whole = _WRAP.sub("", _ENTITY.sub(_unescape, whole).replace("\r\n", "\n"))
-    folded = _folding().take(np.frombuffer(whole.encode("utf-16-le"), np.uint16))
-    folded = folded[folded != _DROPPED]
+    folded = _folding(bare).take(np.frombuffer(whole.encode("utf-16-le"), np.uint16))
+    kept = folded != _DROPPED
+    if bare:
+        spaces = folded == ord(" ")
+        kept[1:] &= ~(spaces[1:] & spaces[:-1])
+    folded = folded[kept]
     results = folded.tobytes().decode("utf-16-le").split(_BETWEEN_TEXTS)
     breaks = np.flatnonzero(folded == ord(_BETWEEN_TEXTS))
     unusual = np.flatnonzero(_unusual().take(folded))

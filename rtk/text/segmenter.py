@@ -67,7 +67,7 @@ class Segmenter(Stage):
             raise ValueError("inconsistent dictionary")
 
     def apply(self, documents: Documents) -> None:
-        parts = normalise(list(chain.from_iterable(zip(documents.titles, documents.texts))))
+        parts = normalise(list(chain.from_iterable(zip(documents.titles, documents.texts))), bare=not self._phrases)
         joined, sizes = [], []
         for part in parts:
             pieces = self._pieces(part) if part else []

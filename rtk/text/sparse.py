@@ -155,7 +155,9 @@ class Sparse:
         starts = run_starts(columns, self.rows[order])
         first, totals, heads = np.zeros(len(order), bool), np.zeros(len(order)), order[starts]
         first[heads] = True
-        totals[heads] = np.diff(starts, append=len(order)) if amounts is None else np.add.reduceat(amounts[order], starts)
+        totals[heads] = (
+            np.diff(starts, append=len(order)) if amounts is None else np.add.reduceat(amounts[order], starts)
+        )
         return first, totals
 
     def summed(self) -> Self:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress, pairwise
@@ -25,18 +25,22 @@ class Terms(Sparse):
         return Terms(matrix.indptr, matrix.indices, matrix.data, len(vocabulary), vocabulary)
 
     @staticmethod
-    def from_rows(rows: Sequence[Sequence[str] | Mapping[str, float]], data: Array | None = None) -> Terms:
-        indptr = offsets(list(map(len, rows)))
-        indices, vocabulary = number_strings("".join([BREAK.join(row) + BREAK for row in rows if row]))
-        if len(indices) != indptr[-1]:  # Some term holds the break itself.
-            vocabulary = list(dict.fromkeys(chain.from_iterable(rows)))
-            indices = Vocabulary(vocabulary).find(list(chain.from_iterable(rows)))
-        data = np.zeros(len(indices), bool) if data is None else data
-        return Terms(indptr, indices, data, len(vocabulary), vocabulary)
+    def from_joined(rows: Sequence[str]) -> Terms:
+        """From rows in which each term is followed by BREAK."""
+        indices, vocabulary = number_strings("".join(rows))
+        indptr = offsets([row.count(BREAK) for row in rows])
+        return Terms(indptr, indices, np.zeros(len(indices), bool), len(vocabulary), vocabulary)
+
+    @staticmethod
+    def from_rows(rows: Sequence[Collection[str]]) -> Terms:
+        terms = Terms.from_joined([BREAK.join(row) + BREAK if row else "" for row in rows])
+        if len(terms.indices) == sum(map(len, rows)):
+            return terms
+        return Terms.from_rows([[term.replace(BREAK, " ") for term in row] for row in rows])
 
     @staticmethod
     def from_dicts(rows: Sequence[dict[str, float]]) -> Terms:
-        return Terms.from_rows(rows, np.fromiter(chain.from_iterable(map(dict.values, rows)), float))
+        return Terms.from_rows(rows).with_data(np.fromiter(chain.from_iterable(map(dict.values, rows)), float))
 
     @staticmethod
     def join(parts: Sequence[Terms]) -> Terms:

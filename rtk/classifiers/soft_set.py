@@ -16,7 +16,7 @@ from rtk.text.tally import Union, added
 from rtk.text.terms import Vocabulary
 
 SAMPLE = 1000
-PURITY_POWER = 2
+PURITY_POWER, PURITY_SMOOTHING, HIGHEST_POWER = 1.5, 0.1, 0.75
 
 
 def comparison_votes(table: Array) -> Array:
@@ -26,6 +26,14 @@ def comparison_votes(table: Array) -> Array:
     """
     votes: Array = np.sign(table[:, :, None] - table[:, None, :]).sum(2)
     return votes
+
+
+def _purity(centroids: Array) -> Array:
+    """1 − the normalised entropy of each column over the classes, smoothed so that one document is no proof."""
+    smoothed = centroids + PURITY_SMOOTHING * centroids.mean()
+    shares = ratio(smoothed, smoothed.sum(1, keepdims=True))
+    purity: Array = 1 + (shares * np.log(np.maximum(shares, 1e-300))).sum(1) / np.log(shares.shape[1])
+    return np.maximum(purity, 0)
 
 
 @dataclass
@@ -48,11 +56,12 @@ class Voter:
             within = np.maximum(squares - (sums * centroids).sum(1), 0) / sizes.sum()
             say = ratio(np.ones(1), np.sqrt(within + centroids.var(1) / 100))
         else:
-            shares = ratio(np.abs(centroids), np.abs(centroids).sum(1, keepdims=True))
-            entropy = -(shares * np.log2(np.maximum(shares, 1e-300))).sum(1)
-            say = ratio((1 - entropy / np.log2(len(sizes))) ** PURITY_POWER, highest)
+            say = ratio(_purity(np.abs(centroids)) ** PURITY_POWER, highest**HIGHEST_POWER)
         # Columns can be dispensable for ranking rows by their sum, and still tell the classes apart.
         say[dropped & (np.ptp(centroids, axis=1) == 0)] = 0
+        if not model.paper and not model.numeric:  # Else the class with the richest vocabulary draws every vote.
+            lengths = np.linalg.norm(centroids * say[:, None], axis=0)
+            centroids *= ratio(lengths[lengths > 0].min(initial=1e300), lengths)
         return Voter(model.paper, model.numeric, centroids, say)
 
     def votes(self, columns: Array, cells: Array) -> Array:

@@ -25,7 +25,7 @@ def command(
     id: Annotated[str | None, _column("id")] = None,
     values: Annotated[
         str | None,
-        Option("--values", metavar="A,B", help="The numeric columns. Default: all the rest, if there is no text."),
+        Option("--values", metavar="A,B", help="The numeric columns. Default: every numeric one, if there is no text."),
     ] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="Such as gb18030. Default: detected.")] = None,
     format: Annotated[

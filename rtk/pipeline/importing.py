@@ -65,7 +65,7 @@ def _records(
         else:
             failure = error
     converter = Converter(readable(path), rows, options)
-    if complaint := converter.unmatched(rows):
+    if complaint := converter.unmatched():
         raise DataError(complaint)
     for number, row in enumerate(rows):
         try:

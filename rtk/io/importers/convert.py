@@ -5,6 +5,7 @@ import hashlib
 import math
 import re
 import unicodedata
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -52,6 +53,12 @@ def as_number(cell: Any) -> float:
     raise ValueError(f"{text[:40]!r} is not a number")
 
 
+def _looks_numeric(cell: Any) -> bool:
+    return not isinstance(cell, list | dict) and bool(
+        re.fullmatch(r"[-+−]?[\d.,' ]+([eE][-+]?\d+)?", as_text(cell).strip())
+    )
+
+
 def _as_time(cell: Any, order: DateOrder | None) -> str | None:
     text = as_text(cell).strip()
     if text.lower() in _NOTHING:
@@ -67,9 +74,9 @@ class Converter:
     """For the rows of one file."""
 
     def __init__(self, source: str, rows: list[Row], options: Options) -> None:
-        self.source, self.options = source, options
+        self.source, self.rows, self.options = source, rows, options
         self._matches: dict[tuple[str, ...], dict[str, str]] = {}
-        self._orders = {options.date_order} if options.date_order else self._date_orders(rows)
+        self._orders = {options.date_order} if options.date_order else self._date_orders()
 
     def _match(self, row: Row) -> dict[str, str]:
         if row.named:
@@ -79,14 +86,27 @@ class Converter:
             self._matches[names] = self.options.match(list(names))
         return self._matches[names]
 
-    def _date_orders(self, rows: list[Row]) -> set[DateOrder]:
+    def _date_orders(self) -> set[DateOrder]:
         """A day above 12 anywhere in the file settles whether days come first."""
         orders: set[DateOrder] = set()
-        for row in rows:
+        for row in self.rows:
             cell = row.cells.get(self._match(row).get("time", ""))
             if isinstance(cell, str) and (date := _YEAR_LAST.match(cell)) and max(map(int, date.groups())) > 12:
                 orders.add("dmy" if int(date[1]) > 12 else "mdy")
         return orders
+
+    @cached_property
+    def _numeric(self) -> set[str]:
+        """The columns that mostly hold numbers, provided that most columns do and none holds prose."""
+        sample: dict[str, list[Any]] = {}
+        for row in self.rows[:100]:
+            for name in row.cells.keys() - self._match(row).values():
+                sample.setdefault(name, []).append(row.cells[name])
+        if self.options.header:  # An unnamed first column is a row index, as pandas and R write it.
+            sample.pop("1" if "2" not in sample else "", None)
+        numeric = {name for name, cells in sample.items() if sum(map(_looks_numeric, cells)) * 2 >= len(cells)}
+        prose = any(isinstance(cell, str) and len(cell) > 30 for cells in sample.values() for cell in cells)
+        return numeric if len(numeric) * 2 > len(sample) and not prose else set()
 
     def record(self, row: Row, number: int, label: str | None) -> Record:
         """Raises ValueError with the cause."""
@@ -98,7 +118,7 @@ class Converter:
         for field in ("id", "label"):
             if as_text(cells.get(field)).strip():
                 kept = isinstance(cells[field], msgspec.Raw | bool | list)
-                record[field] = cells[field] if kept else as_text(cells[field]).strip()
+                record[field] = cells[field] if kept else re.sub(r"^(\d+)\.0$", r"\1", as_text(cells[field]).strip())
         if label and "label" not in record:
             record["label"] = label
         if time := self._time(cells.get("time"), rest):
@@ -117,9 +137,9 @@ class Converter:
             record["id"] = hashlib.sha1(f"{self.source}\n{number}\n".encode() + encode([record])).hexdigest()[:16]
         return record
 
-    def unmatched(self, rows: list[Row]) -> str | None:
+    def unmatched(self) -> str | None:
         """The complaint, if a column that the user named is in no row."""
-        rows = [row for row in rows if not row.fault]
+        rows = [row for row in self.rows if not row.fault]
         for field, wanted in self.options.columns.items():
             if rows and not any(field in self._match(row) for row in rows):
                 return _unknown(wanted, rows[0])
@@ -139,17 +159,14 @@ class Converter:
         names = [column_named(wanted, list(rest)) for wanted in self.options.values]
         if None in names:
             raise ValueError(_unknown(self.options.values[names.index(None)], row))
-        # An unnamed first column is a row index, as pandas and R write it.
-        chosen = list(filter(None, names)) or [n for n in rest if n != "1" or "2" in rest or not self.options.header]
         numbers = []
-        for name in chosen:
+        for name in filter(None, names or [name for name in rest if name in self._numeric]):
             try:
                 numbers.append(as_number(rest.pop(name)))
             except ValueError as error:
-                advice = "" if names else f"; no column has a usual name for text (found: {_listed(row)}): {_NAME_IT}"
-                raise ValueError(f"column {name}: {error}{advice}") from None
+                raise ValueError(f"column {name}: {error}") from None
         if not numbers:
-            raise ValueError(f"no text (found: {_listed(row)}): {_NAME_IT}")
+            raise ValueError(f"no column has a usual name for text (found: {_listed(row)}): {_NAME_IT}")
         return numbers
 
 

@@ -17,6 +17,7 @@ _FORMATS: dict[str, Format] = {
     ".csv": "csv",
 }
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FENCE = re.compile(r"```\w*\s*")  # around data pasted from a chat or a notebook
 _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
@@ -54,11 +55,11 @@ def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     if kind == "text":
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         return iter([Row("line 1", {"text": text, "source": readable(path)}, named=True)])
-    lines = io.StringIO(text, newline=None).readlines()
+    lines = ["\n" if _FENCE.fullmatch(line) else line for line in io.StringIO(text, newline=None)]
     if kind == "json" or (kind is None and re.match(r'\s*(\{\s*["}]|\[\s*[{"\]])', text)):
         return texts.json_rows(lines, options)
     if kind == "lines":
-        return texts.line_rows(lines)
+        return texts.plain_rows(lines)
     separator, known, columns = tables.find_separator(lines, options)
     plain_text = (known == 0 or columns < 2) and options.header and not options.columns and not options.values
     if kind is None and plain_text and not (suffix == ".tsv" and (known or columns > 2)):

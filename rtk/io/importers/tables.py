@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -14,6 +15,8 @@ from rtk.io.lines import LONGEST_LINE
 SEPARATORS = ",\t;|，"
 HEADER_WITHIN = 30
 MOST_CELLS = 200_000_000
+
+_TOTAL, _FIGURE = re.compile(r"(?i)(grand )?total|合计|总计"), re.compile(r"[-\d.,]+")
 
 Line = tuple[str, list[Any], str]
 """A place, its cells, and its text."""
@@ -34,7 +37,10 @@ def find_header(lines: list[Line], options: Options) -> tuple[int, int]:
         count, width = known(lines[place][1]), len(_filled(lines[place][1]))
         # One known word under rows as wide as its own is data, not a header.
         buried = count == 1 and any(len(_filled(cells)) >= max(width, 2) for _, cells, _ in lines[:place])
-        return (0 if buried else count), width
+        # So is one that comes again below it, as a label would.
+        words = set(options.match(_filled(lines[place][1])).values())
+        again = count == 1 and any(words & set(_filled(c)) and c != lines[place][1] for _, c, _ in lines[place:])
+        return (0 if buried or again else count), width
 
     best = max(range(len(lines)), key=rank, default=0)
     return best, rank(best)[0] if lines else 0
@@ -54,6 +60,8 @@ def _rows(lines: Iterable[Line], options: Options) -> Iterator[Row]:
         if _filled(cells[len(names) :]):
             cause = f"{len(cells)} cells under a header of {len(names)}: a cell that holds the separator needs quotes"
             yield Row(where, {}, original, cause)
+        elif _TOTAL.fullmatch(_filled(cells)[0]) and all(map(_FIGURE.fullmatch, _filled(cells)[1:])) and "" in cells:
+            continue
         elif [str(cell).strip().lstrip("\ufeff") for cell in cells] != header:
             padded = zip(names, header, chain(cells, [""] * len(names)))
             kept = {name: cell for name, headed, cell in padded if headed or cell != "" or not options.header}
@@ -88,14 +96,16 @@ def find_separator(lines: list[str], options: Options) -> tuple[str, int, int]:
     return best, *fitness(best)
 
 
+def tab_separated(lines: list[str]) -> list[Line]:
+    """Spreadsheets quote cells in such files, and most other programs do not."""
+    try:
+        return list(_delimited(lines, "\t"))
+    except BadLineError:
+        return list(_delimited(lines, "\t", csv.QUOTE_NONE))
+
+
 def delimited_rows(lines: list[str], separator: str, options: Options) -> Iterator[Row]:
-    parsed: Iterable[Line] = _delimited(lines, separator)
-    if separator == "\t":  # Spreadsheets quote cells in such files, and most other programs do not.
-        try:
-            parsed = list(parsed)
-        except BadLineError:
-            parsed = _delimited(lines, separator, csv.QUOTE_NONE)
-    return _rows(parsed, options)
+    return _rows(tab_separated(lines) if separator == "\t" else _delimited(lines, separator), options)
 
 
 def workbook_rows(data: bytes, options: Options) -> Iterator[Row]:

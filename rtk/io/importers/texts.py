@@ -7,12 +7,14 @@ from typing import Any
 
 from msgspec import Raw
 
-from rtk.errors import BadLineError, UpstreamError
+from rtk.errors import BadLineError, DataError, UpstreamError
 from rtk.io.importers.rows import Options, Row
+from rtk.io.importers.tables import tab_separated
 from rtk.io.records import ERROR_FIELD, TOO_DEEP, mend_escapes
 
 # Numbers stay as they were typed; NaN, which pandas writes for an empty cell, is null.
 _decoder = json.JSONDecoder(parse_float=Raw, parse_int=Raw, parse_constant=lambda name: None, strict=False)
+_AS_TABLE = "for a table with no header, name its columns as in --no-header --text 1 --label 2"
 _SPACE = re.compile(r"[\s,\ufeff]*")
 
 
@@ -72,13 +74,29 @@ def _document_rows(text: str, options: Options) -> Iterator[Row]:
 
 def line_rows(lines: list[str]) -> Iterator[Row]:
     """A document a line. Where most lines have a tab, the shorter side of it is the label."""
-    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-    pairs = [line.strip().split("\t") for _, line in filled if "\t" in line.strip()]
-    labelled = len(pairs) * 2 > len(filled)
-    label_first = sum(len(pair[0]) for pair in pairs) * 2 < sum(len(pair[-1]) for pair in pairs)
-    for number, line in filled:
-        cells = {"text": line.strip()}
-        if labelled and "\t" in cells["text"]:
-            parts = cells["text"].split("\t", 1)[::-1] if label_first else cells["text"].rsplit("\t", 1)
-            cells = dict(zip(("text", "label"), map(str.strip, parts)))
-        yield Row(f"line {number}", cells, line, named=True)
+    filled = [(f"line {number}", line) for number, line in enumerate(lines, 1) if line.strip()]
+    if sum("\t" in line.strip() for _, line in filled) * 2 > len(filled):
+        yield from _labelled_rows(lines)
+        return
+    endings = [re.search(r'[,;]"?(\w{1,20})"?\s*$', line[-30:]) for _, line in filled]
+    if len(filled) > 3 and all(endings) and len({found[1] for found in endings if found}) < 0.9 * len(filled):
+        raise DataError(f"every line ends like a table's row: {_AS_TABLE}, or else use --format lines")
+    yield from plain_rows(lines)
+
+
+def plain_rows(lines: list[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            yield Row(f"line {number}", {"text": line.strip()}, line, named=True)
+
+
+def _labelled_rows(lines: list[str]) -> Iterator[Row]:
+    rows = [row for row in tab_separated(lines) if "".join(row[1]).strip()]
+    pairs = [cells for _, cells, _ in rows if len(cells) > 1]
+    label_first = sum(len(cells[0]) for cells in pairs) * 2 < sum(len(cells[1]) for cells in pairs)
+    for place, cells, original in rows:
+        if len(cells) < 2 or "".join(cells[2:]).strip():
+            yield Row(place, {}, original, f"not one text and one label with a tab between them: {_AS_TABLE}")
+        else:
+            names = ("label", "text") if label_first else ("text", "label")
+            yield Row(place, dict(zip(names, map(str.strip, cells))), original, named=True)

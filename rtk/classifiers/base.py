@@ -40,18 +40,23 @@ class Classifier(Stage):
         self.runners_up = 0
         self.explain = False
 
+    @property
+    def views(self) -> int:
+        """How many kinds of score `judge` gives; calibration finds the gain of each."""
+        return 1
+
     def reads(self) -> set[str]:
         return {"values" if self.numeric else "weights", "label"}
 
     def validate(self) -> None:
         require(len(set(self.classes)) == len(self.classes) >= 2 and len(self.vocabulary), "classes")
-        expect(self.gains, "f", 1, low=0)
+        expect(self.gains, "f", self.views, low=0)
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         raise NotImplementedError
 
     def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
-        """Scores, as records × classes, and for which records they mean anything."""
+        """Scores, as records × classes (× views), and for which records they mean anything."""
         raise NotImplementedError
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
@@ -72,7 +77,7 @@ class Classifier(Stage):
 
     def calibrate(self, scores: list[Array], classes: list[Array]) -> None:
         """`scores` are of held-out records, with or without a last axis of views."""
-        if scores:
+        if any(np.ptp(part, axis=1).max() > calibration.NO_SPREAD for part in scores):
             self.gains = calibration.fit_gains(np.atleast_3d(np.concatenate(scores)), np.concatenate(classes))
 
     def _matrix(self, documents: Documents) -> Sparse:
@@ -83,8 +88,9 @@ class Classifier(Stage):
     def apply(self, documents: Documents) -> None:
         matrix = self._matrix(documents)
         scores, informed = self.judge(matrix, documents)
-        ranking = np.argsort(-scores, axis=1, kind="stable")[:, : self.runners_up + 1]
-        shares = np.take_along_axis(calibration.softmax(scores * self.gains[0]), ranking, 1).round(DECIMALS)
+        logits = (np.atleast_3d(scores) * self.gains).sum(2)
+        ranking = np.argsort(-logits, axis=1, kind="stable")[:, : self.runners_up + 1]
+        shares = np.take_along_axis(calibration.softmax(logits), ranking, 1).round(DECIMALS)
         winners, known = ranking[:, 0], informed.tolist()
         answers: dict[str, list[Any]] = {
             "predicted": [self.classes[best] if ok else None for best, ok in zip(winners.tolist(), known)],

@@ -6,6 +6,8 @@ import numpy as np
 
 from rtk.text.arrays import Array
 
+NO_SPREAD = 1e-5
+"""Scores this close say nothing, as when no held-out record shares a term with the rest."""
 FOLDS = 5
 ENOUGH = 350
 """Held-out records. More would hardly change a fit of one or two numbers."""
@@ -41,7 +43,7 @@ def fit_gains(scores: Array, classes: Array) -> Array:
     records, count, views = scores.shape
     targets = (np.eye(count)[classes] * records + 1 / count * 2) / (records + 2)
     scores = scores - scores.mean(1, keepdims=True)
-    spread = np.maximum(scores.std((0, 1), dtype=float), 1e-100)
+    spread = np.maximum(scores.std((0, 1), dtype=float), NO_SPREAD)
     scores = scores / spread
     # The first view always counts, or a useless fit would erase the ranking of the classes.
     least = np.eye(views)[0] * 0.01

@@ -81,16 +81,17 @@ class Voter:
 
     def scores(self, matrix: Sparse) -> Array:
         count = self.centroids.shape[1]
-        scores = [np.zeros((0, count))]
+        scores = []
         for block in matrix.blocks(CELLS // count ** (1 + self.paper)):
             votes = self.votes(block.indices, block.data)
             if self.paper:
                 scores.append(block.row_sums(votes - self._absent[block.indices]) + self._absent.sum(0))
             elif self.numeric:
                 scores.append(block.row_sums(votes))
-            else:  # Shares of the vote, which are on one scale for long texts and short.
+            else:  # A class's share of the vote, and the size of its vote: they rank alike, and both inform confidence.
                 totals = block.row_sums(votes - votes.min(1, keepdims=True))
-                scores.append(np.log(ratio(totals, totals.sum(1, keepdims=True)) + 0.01 / count))
+                shares = ratio(totals, totals.sum(1, keepdims=True))
+                scores.append(np.stack([np.log(shares + 0.01 / count), totals], -1))
         return np.concatenate(scores)
 
 
@@ -109,6 +110,10 @@ class SoftSet(Classifier):
     sample: Sparse = field(default_factory=Sparse)
     """The training records with the lowest hashes, for calibration."""
     sample_classes: Array = field(default_factory=no_integers)
+
+    @property
+    def views(self) -> int:
+        return 1 if self.paper or self.numeric else 2
 
     def validate(self) -> None:
         super().validate()
@@ -161,7 +166,7 @@ class SoftSet(Classifier):
 
     def settle(self) -> None:
         dropped = reduction.dispensable(self.moments, self.moments_of_ones)
-        scores, classes = [], []
+        self.gains, scores, classes = np.eye(self.views)[0], [], []
         for held in calibration.held_out(self.sample_classes):
             part = self.sample.take(np.flatnonzero(held))
             sums, squares, sizes = self._totals(part, self.sample_classes[held])

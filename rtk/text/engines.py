@@ -4,11 +4,14 @@ import importlib.util
 import re
 import warnings
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 # jieba's Viterbi copies its path at every character, so it must never meet an endless run.
-_LONG_RUN = re.compile(r"([\u4e00-\u9fff]{200})")
+_LONG_RUN = r"[\u4e00-\u9fff]{100}"
+# Its tagger, unlike its cutter, would split 5G.
+_DIGITS_THEN_LETTERS = r"(?<![a-z0-9])[0-9]++[a-z][a-z0-9]*"
 
 
 class Engine(NamedTuple):
@@ -40,12 +43,20 @@ def _reference() -> Engine:
     cutter.FREQ, cutter.total = cutter.gen_pfdict(cutter.get_dict_file())
     cutter.initialized = True
     tagger = jieba.posseg.POSTokenizer(cutter)
-    return Engine(
-        lambda text: cutter.lcut(_LONG_RUN.sub(r"\1 ", text)),
-        lambda text: [(pair.word, pair.flag) for pair in tagger.cut(_LONG_RUN.sub(r"\1 ", text))],
-        cutter.suggest_freq,
-        cutter.add_word,
-    )
+
+    @lru_cache(64)  # Tagging unknown characters takes milliseconds each, and junk repeats itself.
+    def tag_part(part: str) -> list[tuple[str, str]]:
+        if re.fullmatch(_DIGITS_THEN_LETTERS, part):
+            return [(part, "eng")]
+        return [(pair.word, pair.flag) for pair in tagger.cut(part)]
+
+    def tag(text: str) -> list[tuple[str, str]]:
+        return [pair for part in re.split(f"({_LONG_RUN}|{_DIGITS_THEN_LETTERS})", text) for pair in tag_part(part)]
+
+    def cut(text: str) -> list[str]:
+        return [word for part in re.split(f"({_LONG_RUN})", text) for word in cutter.cut(part)]
+
+    return Engine(cut, tag, cutter.suggest_freq, cutter.add_word)
 
 
 def dictionary_frequencies() -> dict[str, int]:

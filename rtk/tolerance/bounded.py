@@ -1,6 +1,6 @@
 """The default relation: scale-free, with classes of bounded size."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -108,7 +108,7 @@ class BoundedTolerance(Tolerance):
             jaccard = shared.data / (either + JACCARD_SMOOTHING)
             ties = shared.with_data(jaccard).keep((jaccard >= least) & (terms != shared.indices))
             parts.append(ties.top(CLASS_SIZE))
-        return Sparse.stack(parts)
+        return replace(Sparse.stack(parts), width=self.corpus.width)
 
     def _upper(self, distinct: Terms) -> Terms:
         fading = np.maximum(1 - distinct.sizes / LONG_DOCUMENT, 0) * (len(self.corpus) > 0)

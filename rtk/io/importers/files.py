@@ -55,7 +55,7 @@ def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     if kind == "text":
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         return iter([Row("line 1", {"text": text, "source": readable(path)}, named=True)])
-    lines = ["\n" if _FENCE.fullmatch(line) else line for line in io.StringIO(text, newline=None)]
+    lines = ["\n" if _FENCE.fullmatch(line) else line for line in io.StringIO(text, newline="")]
     if kind == "json" or (kind is None and re.match(r'\s*(\{\s*["}]|\[\s*[{"\]])', text)):
         return texts.json_rows(lines, options)
     if kind == "lines":

@@ -70,7 +70,8 @@ def _rows(lines: Iterable[Line], options: Options) -> Iterator[Row]:
 
 def _delimited(lines: list[str], separator: str, quoting: Any = csv.QUOTE_MINIMAL) -> Iterator[Line]:
     csv.field_size_limit(LONGEST_LINE)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True, quoting=quoting)
+    plain = (line.rstrip("\r\n") + "\n" for line in lines)
+    reader = csv.reader(plain, delimiter=separator, skipinitialspace=True, strict=True, quoting=quoting)
     start = 0
     try:
         for cells in reader:
@@ -126,7 +127,7 @@ def _sheets(data: bytes, only: str | None) -> list[list[Line]]:
             raise UsageError(f"no sheet {only!r} (found: {', '.join(book.sheet_names)})")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == calamine.SheetVisibleEnum.Visible]
         for name in visible if only is None else [only]:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in data[:100])
             if (sheet.total_height + 1) * (sheet.total_width + 1) > MOST_CELLS:
                 raise DataError(f"sheet {name} spans more than the limit of {MOST_CELLS} cells")
             grid = sheet.to_python(skip_empty_area=False)

@@ -1,0 +1,31 @@
+"""A small model of every kind: how to learn it, and how to use it."""
+
+from rtk import api
+from tests.support import labelled, sample
+
+TOKENS, NUMBERS, TEXTS = labelled(12), sample("fruit")[:12], sample("train")[:8]
+
+_KINDS = {
+    "selection": (api.select_features, TOKENS, "save", {"top": 9}),
+    "tolerance": (api.tolerance, TOKENS, "state", {}),
+    "published-tolerance": (api.tolerance, TOKENS, "save", {"paper": True, "theta": 2}),
+    "weight": (api.weight, TOKENS, "state", {}),
+    "detect": (api.detect, TOKENS, "state", {}),
+    "linear": (api.classify, TEXTS, "state", {}),
+    "soft-set": (api.classify, TOKENS, "save", {"method": "soft-set", "features": 9}),
+    "knn": (api.classify, NUMBERS, "save", {"alpha": 0.9}),
+    "neighborhood": (api.classify, TOKENS, "save", {"method": "neighborhood"}),
+    "regions": (api.regions, NUMBERS, "state", {"delta": 0.2}),
+}
+
+
+def _learner(command, records, how, options):
+    return lambda path: list(command(records, **{how: path}, **options))
+
+
+LEARNERS = {kind: _learner(*recipe) for kind, recipe in _KINDS.items()}
+
+
+def use(kind, path):
+    command, records, how, _ = _KINDS[kind]
+    return list(command(records[:5], **{"load" if command is api.classify or how == "save" else "state": path}))

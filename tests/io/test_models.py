@@ -1,0 +1,54 @@
+import gzip
+import json
+import struct
+from pathlib import Path
+
+import pytest
+
+from rtk.io.models import MAGIC
+from tests.io.models import LEARNERS, use
+from tests.support import failure, shell
+
+RELEASED = Path(__file__).with_name("released")
+
+
+@pytest.mark.parametrize(
+    "path", sorted(RELEASED.glob("*/*.rtk.gz")), ids=lambda path: f"{path.parent.name}-{path.name}"
+)
+def test_files_of_every_released_format_still_work(path):
+    kind = path.name.removesuffix(".rtk.gz")
+    Path("m.rtk").write_bytes(gzip.decompress(path.read_bytes()))
+    expected = json.loads(
+        path.with_name("answers.json").read_text(), parse_float=lambda x: pytest.approx(float(x), abs=1e-4)
+    )
+    assert use(kind, "m.rtk") == expected[kind]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda data: data[:-9], "truncated or damaged"),
+        (lambda data: data[:5], "truncated or damaged"),
+        (lambda data: b"\x80\x04pickle", "not an rtk model"),
+        (lambda data: MAGIC + struct.pack("<I", 99) + data[len(MAGIC) + 4 :], "newer version"),
+        (lambda data: data, "a model of `rtk weight`, not of `rtk detect`"),
+    ],
+)
+@pytest.mark.parametrize("option", ["--load", "--state"])
+def test_a_wrong_file_gives_one_line_and_is_left_alone(change, cause, option):
+    LEARNERS["weight"]("m.rtk")
+    Path("m.rtk").write_bytes(before := change(Path("m.rtk").read_bytes()))
+    assert cause in failure(f"rtk detect {option} m.rtk", [{"text": "地震"}])
+    assert Path("m.rtk").read_bytes() == before
+
+
+def test_data_is_never_overwritten_by_a_slip():
+    Path("in.jsonl").write_bytes(data := b'{"tokens":["a"]}\n')
+    for options in ("--save in.jsonl", "--rejects in.jsonl in.jsonl", "--rejects in.jsonl <in.jsonl"):
+        assert "in.jsonl" in failure(f"rtk weight {options}", status=2)
+    assert Path("in.jsonl").read_bytes() == data
+
+
+def test_saving_keeps_links_and_permissions():
+    done = shell("touch real; chmod 600 real; ln -s real link; rtk weight --save link; test -L link -a -s real")
+    assert (done.returncode, Path("real").stat().st_mode & 0o777) == (0, 0o600)

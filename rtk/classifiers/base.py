@@ -128,6 +128,10 @@ class ScaledClassifier(Classifier):
         super().validate()
         require(len(self.scaling.low) == len(self.vocabulary) if self.scaling else not self.numeric, "scale")
 
+    def _matrix(self, documents: Documents) -> Sparse:
+        """Unknown terms count towards a record's length, as they do for the held-out records of calibration."""
+        return super()._matrix(documents) if self.numeric else self.vocabulary.known(documents.weights.unit())
+
     def table(self, matrix: Sparse) -> Array:
         """The scaled values. The first call, which is in training, fixes the scale."""
         table = matrix.data.reshape(len(matrix), matrix.width)

@@ -28,13 +28,17 @@ class Grams:
         parts = [self._count(texts[at : at + _TEXTS_AT_ONCE]) for at in range(0, len(texts), _TEXTS_AT_ONCE)]
         every = np.sort(np.concatenate([codes for codes, _ in parts]))
         self.codes = every[run_starts(every)]
-        counts = Sparse.stack([self._known(*part) for part in parts])
+        counts = Sparse.stack([part.renumbered(self._places(codes), len(self.codes)) for codes, part in parts])
         frequencies = np.bincount(counts.indices, minlength=counts.width)
         self.idf = (1 + np.log((len(texts) + 1) / (frequencies + 1))).astype(np.float32)
-        return self._weighted(counts)
+        return _weighted(counts, self.idf)
 
     def apply(self, texts: list[str]) -> Sparse:
-        return self._weighted(self._known(*self._count(texts)))
+        """An unknown n-gram counts towards a text's length, as the rarest known ones do."""
+        codes, counts = self._count(texts)
+        places = self._places(codes)
+        idf = np.append(self.idf, self.idf.max(initial=1))[places]
+        return _weighted(counts, idf).renumbered(places, len(self.codes))
 
     def _count(self, texts: list[str]) -> tuple[Array, Sparse]:
         """The n-grams that occur, and their counts in each text."""
@@ -54,11 +58,12 @@ class Grams:
         indptr = offsets(np.bincount(rows, minlength=len(texts)))
         return codes[firsts], Sparse(indptr, columns[order], counts[order], len(firsts))
 
-    def _known(self, codes: Array, counts: Sparse) -> Sparse:
+    def _places(self, codes: Array) -> Array:
         places = np.searchsorted(self.codes, codes).astype(np.int32)
         inside = places < len(self.codes)
         inside[inside] = self.codes[places[inside]] == codes[inside]
-        return counts.renumbered(np.where(inside, places, -1), len(self.codes))
+        return np.where(inside, places, -1)
 
-    def _weighted(self, counts: Sparse) -> Sparse:
-        return counts.with_data((1 + np.log(counts.data)) * self.idf[counts.indices]).unit()
+
+def _weighted(counts: Sparse, idf: Array) -> Sparse:
+    return counts.with_data((1 + np.log(counts.data)) * idf[counts.indices]).unit()

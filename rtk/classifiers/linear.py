@@ -46,6 +46,7 @@ def complement_bayes(matrix: Any, members: Array) -> Array:
     outside = np.maximum(inside.sum(1, keepdims=True) - inside, 0) + BAYES_SMOOTHING
     weights: Array = -np.log(outside / outside.sum(0))
     weights -= weights.mean(1, keepdims=True)
+    weights[~inside.any(1)] = 0
     return weights
 
 
@@ -109,7 +110,7 @@ class Linear(ScaledClassifier):
     def _features(self, matrix: Sparse, grams: list[Sparse]) -> Sparse:
         if self.numeric:
             return Sparse.from_dense(np.column_stack([self.table(matrix), np.ones(len(matrix))]))
-        features = matrix.with_data((matrix.unit().data * (WORD_SHARE if grams else 1)).astype(np.float32))
+        features = matrix.with_data((matrix.data * (WORD_SHARE if grams else 1)).astype(np.float32))
         for block, share in zip(grams, GRAM_SHARES):
             width = features.width + block.width
             features = features.followed_by(
@@ -127,5 +128,5 @@ class Linear(ScaledClassifier):
         return np.concatenate(scores).astype(float), matrix.sizes > 0
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
-        sizes = (self.table(matrix) - 0.5).ravel() if self.numeric else matrix.unit().data
+        sizes = (self.table(matrix) - 0.5).ravel() if self.numeric else matrix.data
         return margins(self.coefficients[matrix.indices] * sizes[:, None], matrix.spread(winners))

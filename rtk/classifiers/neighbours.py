@@ -32,7 +32,7 @@ class _Memory(ScaledClassifier):
         return f"a {self.method} model holds records, not counts"
 
     def _points(self, matrix: Sparse) -> Points:
-        return self.table(matrix) if self.numeric else matrix.unit()
+        return self.table(matrix) if self.numeric else matrix
 
     def _scores(self, asked: Points, known: Points, classes: Array) -> Array:
         raise NotImplementedError

@@ -18,7 +18,7 @@ def command(
         float | None,
         options.number_option(
             "--threshold",
-            "The similarity needed to join; higher gives more events. Default: 0.2, or 0.15 with --paper.",
+            "The similarity needed to join; higher gives more events. Default: 0.2, or 0.25 with --paper.",
         ),
     ] = None,
     horizon: Annotated[

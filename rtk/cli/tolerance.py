@@ -16,7 +16,7 @@ def command(
     paper: options.Paper = False,
     theta: Annotated[
         int | None,
-        options.count_option("--theta", "Documents that two terms must share. Default: 2, or 20 with --paper."),
+        options.count_option("--theta", "Documents that two terms must share. Default: 2, or 80 with --paper."),
     ] = None,
     window: options.Window = None,
     lower: Annotated[bool, options.flag("--lower", "Also add the lower approximation.")] = False,

@@ -17,7 +17,7 @@ from rtk.text.stage import Stage, spans
 from rtk.text.terms import Terms, Vocabulary
 
 HORIZON = "50000"
-PAPER_THRESHOLD = 0.15
+PAPER_THRESHOLD = 0.25
 BLOCK = 256
 PRUNE_EVERY = 2048
 MOST_EVENTS = 20_000

@@ -15,7 +15,7 @@ class PublishedTolerance(Tolerance):
     """μ(t, d) = |I(t) ∩ d| / |I(t)|; the upper approximation is μ > 0, and the lower μ = 1."""
 
     paper: bool = True
-    theta: int = 20
+    theta: int = 80
     together: Sparse = field(default_factory=Sparse)
     """The documents that each pair of terms shares."""
 

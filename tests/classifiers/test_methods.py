@@ -87,7 +87,7 @@ def test_grams_equal_scikit_learn(size):
     known, asked = column(sample("train"), "text"), [*column(sample("test"), "text"), "", "𠀀"]
     theirs, ours = TfidfVectorizer(analyzer="char", ngram_range=(size, size), sublinear_tf=True), Grams(size)
     assert np.allclose(ours.learn(known).csr().toarray(), theirs.fit_transform(known).toarray(), atol=1e-6)
-    assert np.allclose(ours.apply(asked).csr().toarray(), theirs.transform(asked).toarray(), atol=1e-6)
+    assert np.allclose(ours.apply(asked).unit().csr().toarray(), theirs.transform(asked).toarray(), atol=1e-6)
 
 
 def test_knn_equals_scikit_learn():

@@ -140,7 +140,8 @@ def _published(terms: Sparse, own: Array, frequencies: Array, seen: Array) -> Ar
     least = np.full(len(terms), np.inf)
     np.minimum.at(least, terms.rows[weights > 0], weights[weights > 0])
     least[np.isinf(least)] = 0
-    return np.where(own, weights, terms.spread(least) * idf / (1 + idf))
+    extended: Array = np.where(own, weights, terms.spread(least) * idf / (1 + idf))
+    return extended
 
 
 def _smoothed(terms: Sparse, own: Array, frequencies: Array, seen: Array) -> Array:

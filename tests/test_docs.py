@@ -1,0 +1,57 @@
+"""Every command in the README, the manual and the help runs, and the generated pages are current."""
+
+import re
+import runpy
+import shutil
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from rtk.cli import main
+from tests.support import EXAMPLES, ROOT, shell
+
+PAGES = dict(runpy.run_path(str(ROOT / "man/generate.py"))["pages"]())
+HELP = {"rtk": main.EXAMPLES} | {
+    name: import_module(f"rtk.cli.{module}").EXAMPLES for name, module in main.COMMANDS.items()
+}
+BLOCKS = {f"help-{name}": ("sh", text.partition("Examples:\n")[2]) for name, text in HELP.items()} | {
+    f"{page.stem}-{number}": block
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("man/*.md"))]
+    for number, block in enumerate(re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", page.read_text()))
+}
+MAKE = f"make --no-print-directory -C {ROOT} VENV={sys.prefix} --old-file {sys.prefix}/installed"
+# Installing and the long targets are only planned here; `make installs` and `make spark` carry them out.
+STAND_INS = f"""
+make() {{ command {MAKE} --dry-run "$@"; }}
+pip() {{ test "$1" = install; }}
+man() {{ test -f {ROOT}/man/man1/$1.1; }}
+"""
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_what_is_shown_runs(name):
+    language, text = BLOCKS[name]
+    if "parallel.sh" in text and not shutil.which("parallel"):
+        pytest.skip("needs GNU parallel")
+    Path("examples").symlink_to(EXAMPLES)
+    done = shell("python", text.encode()) if language == "python" else shell(f"{STAND_INS}{text}\n:")
+    assert done.returncode == 0, done.stderr.decode()
+
+
+def test_the_readme_shows_the_demos_real_output():
+    done = shell(f"{MAKE} demo")
+    assert done.returncode == 0 and f"```text\n{done.stdout.decode()}```" in (ROOT / "README.md").read_text()
+
+
+def test_generated_pages_are_current():
+    assert {path: path.read_text() for path in ROOT.glob("man/man?/*")} == PAGES, "run `make man`"
+
+
+@pytest.mark.skipif(not shutil.which("man"), reason="needs man")
+def test_pages_render_without_warnings():
+    done = shell(
+        f"for page in {ROOT}/man/man?/*; do man --warnings --local-file $page; done", MANWIDTH="120", LC_ALL="C.UTF-8"
+    )
+    assert done.stderr == b"" and done.stdout.count(b"EXIT STATUS") == len(HELP)

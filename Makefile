@@ -27,7 +27,7 @@ bench: $(VENV)/installed-bench
 	python tests/benchmarks/run.py $(or $(DATA),$(error name a folder of corpora: make bench DATA=folder)) $(ARGS)
 
 spark: $(VENV)/installed-spark
-	python examples/spark.py examples/train.jsonl examples/test.jsonl
+	SPARK_LOCAL_IP=127.0.0.1 python examples/spark.py examples/train.jsonl examples/test.jsonl
 
 # From a wheel and from a git URL, with the newest and the lowest dependencies, for each of PYTHONS.
 installs: $(VENV)/installed-dev

@@ -5,19 +5,20 @@
 It runs in local mode. On a cluster, install rtk on every worker and put the folder of models on shared storage.
 """
 
+import os
 import shlex
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from pyspark import SparkContext
+from pyspark import SparkConf, SparkContext
 
 STAGES = [["select-features", "--top", "2800"], ["weight"], ["classify", "--method", "soft-set"]]
 
 
 def piped(records, *arguments):
-    return records.pipe(shlex.join(map(str, arguments)), checkCode=True)
+    return records.pipe(shlex.join(map(str, arguments)), env={"PATH": os.environ["PATH"]}, checkCode=True)
 
 
 def on_spark(spark, train_path, test_path, folder):
@@ -49,7 +50,8 @@ def on_one_machine(train_path, test_path, folder):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, SparkContext("local[2]", "rtk") as context:
+    quiet = SparkConf().set("spark.ui.enabled", "false").set("spark.ui.showConsoleProgress", "false")
+    with tempfile.TemporaryDirectory() as scratch, SparkContext("local[2]", "rtk", conf=quiet) as context:
         context.setLogLevel("ERROR")
         predictions = on_spark(context, *sys.argv[1:], Path(scratch))
         if predictions != on_one_machine(*sys.argv[1:], Path(scratch)):

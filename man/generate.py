@@ -73,7 +73,10 @@ def command_page(name, command, more=""):
     description = inspect.cleandoc(command.help).partition("\n\n")[2]
     for label, title in SECTIONS.items():
         description = re.sub(f"(?m)^{label}: (.)", lambda m, title=title: f"## {title}\n\n{m[1].upper()}", description)
-    options = table((f"`{flags}`", text) for flags, text in (p.get_help_record(context) for p in command.params))
+    options = table(
+        (f"`{flags.removesuffix(' <list[Path]>')}`", text)
+        for flags, text in (p.get_help_record(context) for p in command.params)
+    )
     examples = inspect.cleandoc("\n" + command.epilog.partition("Examples:\n")[2])
     markdown = (
         f"## Synopsis\n\n`{name}` {' '.join(command.collect_usage_pieces(context))}\n\n"

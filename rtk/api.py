@@ -11,16 +11,18 @@ saved when it is exhausted. Failures raise `DataError` or `UsageError`.
 
 import functools
 import inspect
+import json
 import logging
+import math
+import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
 import msgspec
 
-from rtk.errors import DataError, RtkError, UnmetError, UsageError
+from rtk.errors import BadLineError, DataError, RtkError, UnmetError, UsageError
 from rtk.io.lines import Chunk
 from rtk.pipeline import classify as classifying
 from rtk.pipeline import detect as detecting
@@ -53,6 +55,7 @@ __all__ = [
 P = ParamSpec("P")
 Records = Iterable[Mapping[str, Any]]
 
+_LEAST = {"top": 1, "features": 1, "theta": 1, "neighbours": 1, "terms": 1, "folds": 2}
 _notify = logging.getLogger("rtk").info
 
 
@@ -69,26 +72,66 @@ class Stream:
         return iter(self.records)
 
 
-def _line(record: Mapping[str, Any], number: int) -> bytes:
+def _line(record: Mapping[str, Any]) -> bytes:
     try:
-        return msgspec.json.encode(record, enc_hook=lambda value: value.tolist())  # numpy's numbers and arrays
-    except (TypeError, AttributeError, ValueError, RecursionError) as error:
-        raise DataError(f"records: line {number}: not JSON data ({error})") from None
+        return msgspec.json.encode(record, enc_hook=_plain)
+    except UnicodeEncodeError:  # Half a character; as an escape, the reader mends it.
+        return json.dumps(record, default=_plain).encode()
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):  # numpy's numbers and arrays have it
+        raise TypeError(f"{type(value).__name__} is not JSON data")
+    return value.tolist()
 
 
 def _chunks(stream: Stream) -> Iterator[Chunk]:
-    records, number = iter(stream), 1
-    while lines := [_line(record, at) for at, record in enumerate(islice(records, stream.batch), number)]:
-        yield Chunk("records", number, lines)
-        number += len(lines)
-        if stream.batch == 1:
-            yield Chunk("records", number, [])
+    lines: list[bytes] = []
+    number = 1
+    for record in stream:
+        try:
+            lines.append(_line(record))
+        except (TypeError, ValueError, RecursionError) as error:
+            yield Chunk("records", number, lines)
+            raise BadLineError(f"records: line {number + len(lines)}: {error}") from None
+        if len(lines) >= stream.batch:
+            yield Chunk("records", number, lines)
+            number, lines = number + len(lines), []
+            if stream.batch == 1:
+                yield Chunk("records", number, [])
+    yield Chunk("records", number, lines)
 
 
-def _dicts(output: Iterator[bytes]) -> Iterator[dict[str, Any]]:
+def _checked(command: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
+    """The options, held to the types and ranges that the command line enforces."""
+    kinds, checked = typing.get_type_hints(command), {}
+    for name, value in options.items():
+        if name not in kinds or name == "table":
+            raise UsageError(f"no option {name}")
+        value = msgspec.to_builtins(value, enc_hook=lambda part: str(part) if isinstance(part, Path) else _plain(part))
+        try:
+            checked[name] = msgspec.convert(value, _without_paths(kinds[name]))
+        except msgspec.ValidationError as error:
+            raise UsageError(f"{name}: {error}") from None
+        if isinstance(value, int | float) and not _LEAST.get(name, 0) <= value < math.inf:
+            raise UsageError(f"{name}: {value} is out of range")
+    return checked
+
+
+def _without_paths(kind: Any) -> Any:
+    parts = typing.get_args(kind)
+    return str | None if Path in parts else list[str] if parts == (str | Path,) else kind
+
+
+def _run(command: Callable[..., Iterator[bytes]], source: Source, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
     decode = msgspec.json.Decoder().decode
-    for lines in output:
-        yield from map(decode, lines.splitlines())
+    output = command(source, **_checked(command, options))
+    try:
+        # An unmet requirement must be raised even if the caller asks for no more than the one record.
+        for lines in list(output) if options.get("require") else output:
+            yield from map(decode, lines.splitlines())
+    except OSError as error:
+        raise DataError(str(error)) from error
 
 
 def _on_dicts(
@@ -96,7 +139,7 @@ def _on_dicts(
 ) -> Callable[Concatenate[Records, P], Iterator[dict[str, Any]]]:
     def function(records: Records, /, *args: P.args, **options: P.kwargs) -> Iterator[dict[str, Any]]:
         stream = records if isinstance(records, Stream) else Stream(records)
-        return _dicts(command(Source(_chunks(stream), jobs=stream.jobs, notify=_notify), *args, **options))
+        return _run(command, Source(_chunks(stream), jobs=stream.jobs, notify=_notify), options)
 
     functools.update_wrapper(function, command, ("__name__", "__qualname__", "__doc__"))
     _, *keywords = inspect.signature(command).parameters.values()
@@ -107,7 +150,7 @@ def _on_dicts(
 
 def read(*paths: str | Path, **options: Any) -> Iterator[dict[str, Any]]:
     """The records of files and folders, as `rtk import` gives them, with its options."""
-    return _dicts(importing.import_files(Source(iter(()), list(map(Path, paths)), notify=_notify), **options))
+    return _run(importing.import_files, Source(iter(()), list(map(Path, paths)), notify=_notify), options)
 
 
 segment = _on_dicts(prepare.segment)

@@ -14,7 +14,7 @@ class DataError(RtkError):
 
 
 class BadLineError(DataError):
-    """One line is bad, and everything before it is sound."""
+    """The input cannot be read past some line, and everything before that is sound."""
 
 
 class UpstreamError(DataError):

@@ -61,10 +61,9 @@ def test_soft_set_experiment():
 @pytest.mark.skipif(not shutil.which("parallel"), reason="needs GNU parallel")
 def test_parallel_gives_the_single_machine_result():
     sharded = run(f"{EXAMPLES}/parallel.sh {TRAIN} {TEST} 3")
-    single = run(
-        f"rtk classify --method soft-set --features 2800 --save m.rtk {TRAIN} >/dev/null; rtk classify --load m.rtk {TEST}"
-    )
-    assert all(column(sharded, name) == column(single, name) for name in ("id", "predicted", "confidence"))
+    stages = "rtk segment {0} | rtk select-features {1} f | rtk weight {1} w | rtk classify --method soft-set {1} m"
+    run(stages.format(TRAIN, "--save"))
+    assert sharded == run(stages.format(TEST, "--load"))
 
 
 @pytest.mark.parametrize(

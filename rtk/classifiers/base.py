@@ -77,18 +77,24 @@ class Classifier(Stage):
 
     def calibrate(self, scores: list[Array], classes: list[Array]) -> None:
         """`scores` are of held-out records, with or without a last axis of views."""
-        if any(np.ptp(part, axis=1).max() > calibration.NO_SPREAD for part in scores):
-            self.gains = calibration.fit_gains(np.atleast_3d(np.concatenate(scores)), np.concatenate(classes))
+        gains = calibration.fit_gains(scores, classes)
+        self.gains = self.gains if gains is None else gains
+
+    def folds(self, matrix: Sparse, classes: Array) -> list[Array]:
+        return list(calibration.held_out(classes, Terms.named(matrix, self.vocabulary.terms).row_keys(self.numeric)))
 
     def _matrix(self, documents: Documents) -> Sparse:
         if self.numeric:
             return Sparse.from_dense(np.array(documents.values, float))
         return self.vocabulary.known(documents.weights)
 
+    def logits(self, documents: Documents) -> tuple[Array, Array]:
+        """Records × classes, and for which records they mean anything."""
+        scores, informed = self.judge(self._matrix(documents), documents)
+        return (np.atleast_3d(scores) * self.gains).sum(2), informed
+
     def apply(self, documents: Documents) -> None:
-        matrix = self._matrix(documents)
-        scores, informed = self.judge(matrix, documents)
-        logits = (np.atleast_3d(scores) * self.gains).sum(2)
+        logits, informed = self.logits(documents)
         ranking = np.argsort(-logits, axis=1, kind="stable")[:, : self.runners_up + 1]
         shares = np.take_along_axis(calibration.softmax(logits), ranking, 1).round(DECIMALS)
         winners, known = ranking[:, 0], informed.tolist()
@@ -99,14 +105,14 @@ class Classifier(Stage):
         if self.rule:
             regions = np.where(informed, self.rule.regions(shares[:, 0]), REGIONS.index("negative"))
             answers["region"] = [REGIONS[region] for region in regions.tolist()]
-            answers["costs"] = [self.rule.losses] * len(matrix)
+            answers["costs"] = [self.rule.losses] * len(documents)
         if self.runners_up:
             answers["runners_up"] = [
                 [{"label": self.classes[other], "confidence": share} for other, share in zip(*row)] if ok else []
                 for *row, ok in zip(ranking[:, 1:].tolist(), shares[:, 1:].tolist(), known)
             ]
         if self.explain:
-            answers["explanation"] = self._explanations(matrix, winners)
+            answers["explanation"] = self._explanations(self._matrix(documents), winners)
         documents.answers = answers | documents.answers
 
     def _explanations(self, matrix: Sparse, winners: Array) -> list[dict[str, float]]:

@@ -21,9 +21,16 @@ def stratified_folds(classes: Array, count: int, seed: int = 0) -> Array:
     return folds
 
 
-def held_out(classes: Array) -> Iterator[Array]:
-    """Marks one fold after another, until enough records were held out. A class's only record never is."""
-    folds = np.where(np.bincount(classes)[classes] > 1, stratified_folds(classes, FOLDS), FOLDS)
+def held_out(classes: Array, contents: Array) -> Iterator[Array]:
+    """Marks one fold after another, until enough records were held out.
+
+    Records of equal content stay together, and every class keeps a record to learn from.
+    """
+    _, firsts, kinds = np.unique(contents, return_index=True, return_inverse=True)
+    folds = stratified_folds(classes[firsts], FOLDS)[kinds]
+    spread = np.zeros((classes.max() + 1, FOLDS), bool)
+    spread[classes, folds] = True
+    folds[spread.sum(1)[classes] < 2] = FOLDS
     for fold in range(FOLDS):
         if np.count_nonzero(folds < fold) < ENOUGH and (folds == fold).any():
             yield folds == fold
@@ -35,11 +42,15 @@ def softmax(logits: Array) -> Array:
     return shares
 
 
-def fit_gains(scores: Array, classes: Array) -> Array:
-    """The gains g ≥ 0 under which softmax(scores · g) is likeliest. `scores` is records × classes × views.
+def fit_gains(parts: list[Array], truths: list[Array]) -> Array | None:
+    """The gains g ≥ 0 under which softmax(scores · g) is likeliest, if the scores say anything.
 
-    Targets are smoothed by one imagined error, so that a few flawless records do not claim certainty.
+    A part is records × classes, or × views as well. Targets are smoothed by two imagined guesses, so that a few
+    flawless records do not claim certainty.
     """
+    if not any(np.ptp(part, axis=1).max(initial=0) > NO_SPREAD for part in parts):
+        return None
+    scores, classes = np.atleast_3d(np.concatenate(parts)), np.concatenate(truths)
     records, count, views = scores.shape
     targets = (np.eye(count)[classes] * records + 1 / count * 2) / (records + 2)
     scores = scores - scores.mean(1, keepdims=True)

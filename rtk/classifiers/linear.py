@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rtk.classifiers import calibration
 from rtk.classifiers.base import CELLS, ScaledClassifier, margins
 from rtk.classifiers.grams import Grams
 from rtk.text.arrays import Array, expect, ratio
@@ -73,7 +72,7 @@ class Linear(ScaledClassifier):
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         self.grams = [] if self.characters == "none" else [Grams(1), Grams(2)]
-        folds = list(calibration.held_out(classes))
+        folds = self.folds(matrix, classes)
         # numpy and scipy release the interpreter's lock, so the fits run side by side.
         with ThreadPoolExecutor(2) as pool:
             texts = self._texts(documents)

@@ -46,7 +46,7 @@ class _Memory(ScaledClassifier):
         self.examples, self.example_classes = matrix, classes
         points = self._points(matrix)
         scores, truth = [], []
-        for held in calibration.held_out(classes):
+        for held in self.folds(matrix, classes):
             asked, known = np.flatnonzero(held), np.flatnonzero(~held)
             asked = asked[:: len(asked) // (4 * calibration.ENOUGH) + 1]
             scores.append(self._scores(distance.take(points, asked), distance.take(points, known), classes[known]))

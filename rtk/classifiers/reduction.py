@@ -8,7 +8,6 @@ odds of about 2⁻⁵⁰). The sums behind the fingerprints add up across shards
 import numpy as np
 
 from rtk.text.arrays import Array
-from rtk.text.numbering import mixed, string_keys
 from rtk.text.sparse import Sparse
 
 EXACT_COLUMNS = 20
@@ -18,14 +17,6 @@ _RESOLUTION = 1e9
 def _cells(matrix: Sparse) -> Array:
     cells: Array = np.fmod(np.rint(matrix.data * _RESOLUTION), 2.0**62).astype(np.int64).view(np.uint64)
     return cells
-
-
-def row_hashes(matrix: Sparse, names: list[str]) -> Array:
-    """A number for each row that depends on its content alone, not on how columns are numbered."""
-    columns = string_keys(names)
-    hashes = np.zeros(len(matrix), np.uint64)
-    np.add.at(hashes, matrix.rows, mixed(columns[matrix.indices] ^ _cells(matrix)))
-    return mixed(hashes)
 
 
 def moments(matrix: Sparse, hashes: Array) -> tuple[Array, Array]:

@@ -6,14 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from rtk.classifiers import calibration, reduction
+from rtk.classifiers import reduction
 from rtk.classifiers.base import CELLS, Classifier, margins
 from rtk.errors import DataError
 from rtk.text.arrays import Array, expect, no_floats, no_integers, ratio, require
 from rtk.text.documents import Documents
 from rtk.text.sparse import Sparse
 from rtk.text.tally import Union, added
-from rtk.text.terms import Vocabulary
+from rtk.text.terms import Terms, Vocabulary
 
 SAMPLE = 1000
 PURITY_POWER, PURITY_SMOOTHING, HIGHEST_POWER = 1.5, 0.1, 0.75
@@ -128,7 +128,7 @@ class SoftSet(Classifier):
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         self.sums, self.squares, self.sizes = self._totals(matrix, classes)
-        hashes = reduction.row_hashes(matrix, self.vocabulary.terms)
+        hashes = Terms.named(matrix, self.vocabulary.terms).row_keys(by_data=True)
         self.moments, self.moments_of_ones = reduction.moments(matrix, hashes)
         self._draw(matrix, classes, hashes)
 
@@ -162,12 +162,12 @@ class SoftSet(Classifier):
         sides = list(zip((self, other), terms.places, classes.places))
         sample = Sparse.stack([side.sample.renumbered(places, len(terms.names)) for side, places, _ in sides])
         sample_classes = np.concatenate([places[side.sample_classes] for side, _, places in sides])
-        self._draw(sample, sample_classes, reduction.row_hashes(sample, terms.names))
+        self._draw(sample, sample_classes, Terms.named(sample, terms.names).row_keys(by_data=True))
 
     def settle(self) -> None:
         dropped = reduction.dispensable(self.moments, self.moments_of_ones)
         self.gains, scores, classes = np.eye(self.views)[0], [], []
-        for held in calibration.held_out(self.sample_classes):
+        for held in self.folds(self.sample, self.sample_classes):
             part = self.sample.take(np.flatnonzero(held))
             sums, squares, sizes = self._totals(part, self.sample_classes[held])
             rest = Voter.of(self, dropped, self.sums - sums, self.squares - squares, self.sizes - sizes)

@@ -17,9 +17,7 @@ def _column(field: str) -> Any:
 
 
 def command(
-    files: Annotated[
-        list[Path] | None, Argument(metavar="[PATH]...", help="Files or folders. None, or -, is standard input.")
-    ] = None,
+    files: Annotated[list[Path] | None, Argument(help="Files or folders. None, or -, is standard input.")] = None,
     text: Annotated[str | None, _column("text")] = None,
     title: Annotated[str | None, _column("title")] = None,
     time: Annotated[str | None, _column("time")] = None,

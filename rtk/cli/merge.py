@@ -12,9 +12,7 @@ Examples:
 
 
 def command(
-    models: Annotated[
-        list[Path], Argument(metavar="MODEL...", help="Models of one command, learnt with the same options.")
-    ],
+    models: Annotated[list[Path], Argument(help="Models of one command, learnt with the same options.")],
     save: Annotated[Path, Option("--save", "--output", "-o", metavar="FILE", help="The model to write.")],
 ) -> None:
     """Add up models that were learnt on shards.

@@ -31,7 +31,7 @@ def flag(name: str, help: str) -> Any:
 
 Files = Annotated[
     list[Path] | None,
-    Argument(metavar="[FILE]...", help="JSON Lines, plain or .gz. None, or -, is standard input.", show_default=False),
+    Argument(help="JSON Lines, plain or .gz. None, or -, is standard input.", show_default=False),
 ]
 Fields = Annotated[str | None, Option("--fields", metavar="A,B", help="Write only these fields.")]
 Rejects = Annotated[Path | None, file_option("--rejects", "Copy bad lines here and go on, instead of stopping.")]

@@ -20,10 +20,14 @@ def by_class(gold: Array, predicted: Array, count: int, weights: Array | None = 
     return counts | {"precision": precision, "recall": recall, "f1": _f1(precision, recall)}
 
 
-def overall(gold: Array, predicted: Array, count: int, weights: Array | None = None) -> dict[str, float]:
+def _occurring(table: dict[str, Array]) -> Array:
+    return table["support"] + table["predicted"] > 0
+
+
+def overall(gold: Array, predicted: Array, count: int) -> dict[str, float]:
     """Macro scores are means over the classes that occur as a label or as a prediction."""
-    table = by_class(gold, predicted, count, weights)
-    occurring = table["support"] + table["predicted"] > 0
+    table = by_class(gold, predicted, count)
+    occurring = _occurring(table)
     precision, recall = (ratio(table["right"].sum(), table[total].sum()) for total in ("predicted", "support"))
     scores = {"accuracy": recall}
     scores |= {f"macro_{name}": table[name][occurring].mean() for name in ("precision", "recall", "f1")}
@@ -37,15 +41,20 @@ def confusion(gold: Array, predicted: Array, count: int) -> Array:
 
 
 def bootstrap(gold: Array, runs: list[Array], count: int, samples: int, seed: int) -> Array:
-    """Samples × runs × RESAMPLED. Every run is scored on the same resampled records."""
+    """Samples × runs × RESAMPLED. Every run is scored on the same resampled records.
+
+    A class that a resample happens to lack keeps its observed F1, so that macro-F1 is always over the same classes.
+    """
     kinds, sizes = np.unique(np.stack([gold, *runs]), axis=1, return_counts=True)
+    observed = [by_class(gold, predicted, count) for predicted in runs]
     random = np.random.RandomState(seed)
     results = np.zeros((samples, len(runs), len(RESAMPLED)))
     for sample in results:
         drawn = random.multinomial(len(gold), sizes / len(gold))
-        for row, predicted in zip(sample, kinds[1:]):
-            scores = overall(kinds[0], predicted, count, drawn)
-            row[:] = [scores[name] for name in RESAMPLED]
+        for row, predicted, whole in zip(sample, kinds[1:], observed):
+            table = by_class(kinds[0], predicted, count, drawn)
+            f1, right = np.where(_occurring(table), table["f1"], whole["f1"]), table["right"].sum()
+            row[:] = right / len(gold), f1[_occurring(whole)].mean(), 2 * right / (len(gold) + table["predicted"].sum())
     return results
 
 

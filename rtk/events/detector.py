@@ -48,7 +48,8 @@ class Detector(Stage):
     centroids: Centroids = field(default_factory=Centroids)
 
     def __post_init__(self) -> None:
-        self._bounded = not self.paper or bool(self.horizon)
+        self.horizon = self.horizon or ("" if self.paper else HORIZON)
+        self._bounded = bool(self.horizon)
         self._horizon = Extent.parse(self.horizon or HORIZON)
 
     def reads(self) -> set[str]:
@@ -58,6 +59,9 @@ class Detector(Stage):
         require(0 <= self.opened <= self.seen < 2**53 and 0 <= self.background < 10, "counts")
         expect(self.character_frequencies, "i", HAN_COUNT, low=0, high=self.seen + 1)
         self.centroids.check(HAN_COUNT + len(self.vocabulary), len(self.events))
+
+    def has_learnt(self) -> bool:
+        return self.seen > 0
 
     def why_unmergeable(self) -> str | None:
         return "the events of a stream depend on the order of all its stories"

@@ -21,7 +21,7 @@ _any = msgspec.json.decode
 _MAKERS = {
     "event": "rtk detect",
     "tokens": "rtk segment",
-    "weights": "rtk weight",
+    "weights": "rtk segment | rtk weight",
     "values": "rtk import --values",
 }
 
@@ -116,8 +116,9 @@ def _read_tokens(record: Record) -> str:
 
 
 def read_time(record: Record) -> float:
-    written = str(_read_time(record)).strip()
-    return epoch_seconds(parse_time(written)) if written else math.nan
+    written = _read_time(record)
+    moment = parse_time(str(written), number=not isinstance(written, str))
+    return epoch_seconds(moment) if moment else math.nan
 
 
 def values_reader(width: int | None) -> Reader:

@@ -30,14 +30,14 @@ def read_bytes(path: Path) -> bytes:
         raise DataError(getattr(error, "strerror", None) or str(error)) from None
 
 
-def to_text(data: bytes, encoding: str | None = None) -> str:
+def to_text(data: bytes, encoding: str | None = None, errors: str = "strict") -> str:
     import chardet
 
     encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise DataError("not a text file")
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        return data.decode(encoding, errors).removeprefix("\ufeff")
     except LookupError:
         raise UsageError(f"unknown encoding {encoding!r}") from None
     except UnicodeDecodeError as error:

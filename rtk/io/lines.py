@@ -11,12 +11,13 @@ from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
 
-from rtk.errors import DataError
+from rtk.errors import BadLineError
 
 FIRST_CHUNK, LARGEST_CHUNK = 1 << 18, 1 << 20
 """Small chunks share a small input among the workers; large ones repeat less work on their vocabularies."""
 LONGEST_LINE = 1 << 27
 STANDARD_INPUT = "standard input"
+_READ_ERRORS = (OSError, EOFError, zlib.error)
 _IDLE_SECONDS = 0.25
 
 
@@ -29,6 +30,8 @@ class Chunk(NamedTuple):
     lines: list[bytes]
     overlong: bool = False
     """It is a piece of one line that is past the limit."""
+    unfinished: bool = False
+    """Its last line had no newline, so it may still be being written."""
 
 
 def read_chunks(paths: Sequence[str]) -> Iterator[Chunk]:
@@ -36,8 +39,8 @@ def read_chunks(paths: Sequence[str]) -> Iterator[Chunk]:
         name = STANDARD_INPUT if path == "-" else path
         try:
             yield from _split(name, _blocks(path))
-        except (OSError, EOFError, zlib.error) as error:
-            raise DataError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
+        except _READ_ERRORS as error:
+            raise BadLineError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def widen_pipe(descriptor: int) -> None:
@@ -50,8 +53,7 @@ def _blocks(path: str) -> Iterator[bytes]:
     """Bytes as they come, with an empty block before each wait."""
     sizes = (min(FIRST_CHUNK * (1 + done // 2), LARGEST_CHUNK) for done in count())
     if path.lower().endswith(".gz"):
-        with gzip.open(path) as packed:
-            yield from iter(lambda: packed.read(next(sizes)), b"")
+        yield from _unpacked(path, sizes)
         return
     with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as file:
         widen_pipe(file.fileno())
@@ -65,6 +67,22 @@ def _blocks(path: str) -> Iterator[bytes]:
                 yield block
             else:
                 return
+
+
+def _unpacked(path: str, sizes: Iterator[int]) -> Iterator[bytes]:
+    """Of a damaged file too, all that can be read."""
+    block, size = bytearray(), next(sizes)
+    try:
+        with gzip.open(path) as packed:
+            while part := packed.read1(size):
+                block += part
+                if len(block) >= size:
+                    yield bytes(block)
+                    block, size = bytearray(), next(sizes)
+    except _READ_ERRORS:
+        yield bytes(block)
+        raise
+    yield bytes(block)
 
 
 def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
@@ -88,7 +106,7 @@ def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
     if overlong:
         yield Chunk(name, number, [b"\n"], overlong=True)
     elif partial:
-        yield Chunk(name, number, _lines(bytes(partial) + b"\n"))
+        yield Chunk(name, number, _lines(bytes(partial) + b"\n"), unfinished=True)
 
 
 def _lines(data: bytes) -> list[bytes]:

@@ -13,6 +13,9 @@ USUAL_NAMES = {
     "label": "label 类别 标签 分类 category class 类型 topic 事件 類別 標籤 分類",
     "values": "values",
 }
+_BODY = re.compile(
+    r"(news|article|post|main|raw|weibo)(content|text|body)|(新闻|文章|微博|帖子|信息|报道)(正文|内容|详情)"
+)
 
 
 def plain(name: str) -> str:
@@ -23,4 +26,5 @@ def plain(name: str) -> str:
 def usual_name(field: str, names: list[str]) -> str | None:
     """Which of the names, if any, stands for the field."""
     spelt = {plain(name): name for name in reversed(names)}
-    return field if field in names else next((spelt[n] for n in USUAL_NAMES[field].split() if n in spelt), None)
+    candidates = USUAL_NAMES[field].split() + [name for name in spelt if field == "text" and _BODY.fullmatch(name)]
+    return field if field in names else next((spelt[name] for name in candidates if name in spelt), None)

@@ -56,7 +56,7 @@ def parse_record(line: bytes) -> Record | None:
     except UnicodeDecodeError:
         if line.startswith(b"\x1f\x8b"):
             raise ValueError("gzip data: give the name of the .gz file, or pipe it through zcat") from None
-        raise ValueError(f"not UTF-8 (GB18030 or UTF-16, perhaps): {_USE_IMPORT}") from None
+        raise ValueError(f"not UTF-8 (a line cut short, GB18030 or UTF-16, perhaps): {_USE_IMPORT}") from None
     except msgspec.DecodeError:
         line = mend_escapes(line.removeprefix(codecs.BOM_UTF8))
     if not line.decode().strip("\x1a").strip():
@@ -68,6 +68,8 @@ def parse_record(line: bytes) -> Record | None:
             raise ValueError(f"not UTF-8 (UTF-16, perhaps): {_USE_IMPORT}") from None
         if not line.lstrip().startswith(b"{") or line.strip() == b"{":
             raise ValueError(f"not one JSON object on a line: {_USE_IMPORT}") from None
+        if re.search(rb"[:,\[]\s*(NaN|-?Infinity)\s*[,}\]]", line):
+            raise ValueError(f"malformed JSON: NaN and Infinity are not JSON: {_USE_IMPORT}") from None
         raise ValueError(f"malformed JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
 
 

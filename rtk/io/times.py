@@ -21,14 +21,20 @@ _ZONES = {
     "PST": -8,
     "PDT": -7,
 }
-_COMPACT = re.compile(r"((?:19|20)\d\d)(0\d|1[012])([0-3]\d)(?:([012]\d)([0-5]\d)([0-5]\d)?)?")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(0\d|1[012])([0-3]\d)(?:([012]\d)([0-5]\d)(?:([0-5]\d)(?:\d{3})?)?)?")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d+)?")
+_SPREADSHEET_DAYS, _SPREADSHEET_EPOCH = re.compile(r"[2-6]\d{4}(\.\d+)?"), datetime(1899, 12, 30)
+_NOTHING = {"", "-", "--", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "无", "未知"}
 _RESPELLINGS = [
-    (r"星期.|周.|北京时间|\(.*\)|(?:GMT|UTC)(?=[+-]\d)", " "),
+    (r"\((UTC|GMT)\)", r"\1"),
+    (r"星期.|周.|北京时间|\(.*\)|(?:GMT|UTC)(?=[+-]\d)|(?<=[+-]\d{4}) [A-Z]{3,4}$", " "),
     (r"(\d+)\s*[年.]\s*(\d+)\s*[月.]\s*(\d+)[日号]?", r"\1/\2/\3 "),
+    (r"(?<=[时点])半", "30"),
     (r"(\d+)[时点](?:(\d+)分?(?:(\d+)秒)?)?", lambda t: f"{t[1]}:{t[2] or '00'}:{t[3] or '00'}"),
-    (r"(?:下午|晚上|傍晚)\s*([\d:]+)", r"\1 PM"),
-    (r"(?:上午|凌晨|早上)\s*([\d:]+)", r"\1 AM"),
+    (r"晚上\s*12:", " 24:"),
+    (r"(?:下午|晚上|傍晚|中午(?!\s*1[01]))\s*(\d+)", lambda t: f" {int(t[1]) % 12 + 12}"),
+    (r"(?:凌晨|早上|上午)\s*12:", " 0:"),
+    (r"凌晨|早上|上午|中午", " "),
 ]
 
 
@@ -40,17 +46,17 @@ def epoch_seconds(moment: datetime) -> float:
     return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
 
 
-def parse_time(text: str, order: DateOrder | None = None) -> datetime:
+def parse_time(text: str, order: DateOrder | None = None, number: bool = False) -> datetime | None:
+    """None for the ways of writing no time. A `number` is one that JSON gave as such: however small, it is an epoch."""
     text = unicodedata.normalize("NFKC", text).strip()
+    if text.lower() in _NOTHING or text.startswith("0000-00-00"):
+        return None
     try:
         if compact := _COMPACT.fullmatch(text):
             year, month, day, hour, minute, second = (int(part) for part in compact.groups("0"))
             return datetime(year, month, day, hour, minute, second)
         if _NUMBER.fullmatch(text):
-            seconds = float(text)
-            while 1e11 < abs(seconds) < 1e20:  # milliseconds, microseconds or nanoseconds
-                seconds /= 1000
-            return _EPOCH + timedelta(seconds=seconds)
+            return _from_number(text, number)
         try:
             return datetime.fromisoformat(text)
         except ValueError:
@@ -65,6 +71,17 @@ def parse_time(text: str, order: DateOrder | None = None) -> datetime:
     return readings.pop()
 
 
+def _from_number(text: str, number: bool) -> datetime:
+    seconds = float(text)
+    if not number and _SPREADSHEET_DAYS.fullmatch(text):
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(seconds * 86_400))
+    if not number and (0 < abs(seconds) < 1e8 or "E+" in text):  # 202305, or what a spreadsheet left of many digits
+        raise ValueError(text)
+    while 1e11 < abs(seconds) < 1e20:  # milliseconds, microseconds or nanoseconds
+        seconds /= 1000
+    return _EPOCH + timedelta(seconds=seconds)
+
+
 def _readings(text: str, order: DateOrder | None) -> set[datetime]:
     from dateutil import parser
 
@@ -72,6 +89,8 @@ def _readings(text: str, order: DateOrder | None) -> set[datetime]:
         raise ValueError(text)
     for pattern, replacement in _RESPELLINGS:
         text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+
+    text, days_on = re.subn(r"(?<![\d:+-])24:", "0:", text)
 
     def zone(name: str | None, offset: int | None) -> timezone | None:
         if offset is None and not name:
@@ -85,4 +104,4 @@ def _readings(text: str, order: DateOrder | None) -> set[datetime]:
     orders = ["ymd"] if re.match(r"\s*\d{4}", text) else [order] if order else ["dmy", "mdy", "ymd"]
     if read(orders[0], 0) != read(orders[0], 1):  # The year, month or day is missing.
         raise ValueError(text)
-    return {read(candidate, 0) for candidate in orders}
+    return {read(candidate, 0) + timedelta(days_on) for candidate in orders}

@@ -10,7 +10,7 @@ from rtk.text.normalise import normalise
 from rtk.text.segmenter import Entry
 
 # The tags of jieba's dictionary. Any other last word, as in "Apple Watch", is part of the entry.
-_TAGS = (
+TAGS = (
     "a ad ag an b c d df dg e eng f g h i j k l m mg mq n ng nr nrfg nrt ns nt nw nx nz o p q r rg rr rz "
     "s t tg u ud ug uj ul uv uz v vd vg vi vn vq x y z zg"
 ).split()
@@ -45,7 +45,7 @@ def read_dictionary(path: Path) -> list[Entry]:
         if len(parts) > 1 and parts[-1].isascii() and parts[-1].isalpha():
             after_number = len(parts) > 2 and parts[-2].isdigit()
             spelt = parts[-2][-1].isascii() and " " in _cells(line)[-1]
-            if after_number or (parts[-1] in _TAGS and not (spelt and len(parts[-1]) == 1 and parts[-1] != "n")):
+            if after_number or (parts[-1] in TAGS and not (spelt and len(parts[-1]) == 1 and parts[-1] != "n")):
                 tag = parts.pop()
         if len(parts) > 1 and re.fullmatch(r"[0-9]+(\.0*)?", parts[-1]):
             if len(parts[-1]) > 12:

@@ -1,18 +1,15 @@
 """The classify command: learning, applying and cross-validating."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, Literal
 
-import numpy as np
-
 from rtk.classifiers.base import Method
-from rtk.classifiers.calibration import stratified_folds
 from rtk.errors import DataError, UsageError
 from rtk.io.fields import STAMP
 from rtk.io.lines import Chunk
 from rtk.io.records import Reader, Record, amend, encode, plainly_named
-from rtk.pipeline import chain, stamps
+from rtk.pipeline import chain, stamps, training
 from rtk.pipeline.model import Model, agree, given, stage_class
 from rtk.pipeline.source import Source
 from rtk.pipeline.steps import Step, flow, warm_up
@@ -21,22 +18,9 @@ from rtk.regions.decision import Rule
 from rtk.regions.distance import ScaleName
 from rtk.text.documents import Documents
 from rtk.text.segmenter import Segmenter
-from rtk.text.stage import spans
 
-_ANSWERS = ("predicted", "confidence", "region", "costs", "runners_up", "explanation")
-_TRAINING_FIELDS = (
-    "id",
-    "label",
-    "title",
-    "text",
-    "tokens",
-    "title_length",
-    "upper",
-    "weights",
-    "values",
-    STAMP,
-)
-_PREDICTED_AT_ONCE = 2048
+_ANSWERS = {"runners_up", "explanation", "neighbours", "fold"}
+_TRAINING_FIELDS = ["id", "label", "title", "text", "tokens", "title_length", "upper", "weights", "values", STAMP]
 
 
 def classify(
@@ -66,7 +50,6 @@ def classify(
         raise UsageError("give one of --save or --state to learn, --load to predict, or --folds to cross-validate")
     options = given(method=method, paper=paper, neighbours=neighbours, delta=delta, scale=scale)
     selection = given(method=select, top=features)
-    rule = Rule.of(alpha, beta, costs)
     with storage.opened("classify") as saved:
         if saved:
             agree(saved.stage, options, storage.path)
@@ -75,15 +58,19 @@ def classify(
         first = source.first("values", *chain.TEXT_FIELDS)
         model = saved or _new_model(first, options, selection)
         classifier = model.stage
-        classifier.rule = rule or classifier.rule
+        if rule := Rule.of(alpha, beta, costs, classifier.rule):
+            model.decide("rule", rule, lasting=not saved)
         classifier.runners_up, classifier.explain = runners_up, explain
         steps, marks = (model.steps, []) if classifier.numeric else chain.remaining(model, first, storage.path)
         if storage.load:
             readers = chain.chain_readers(steps, marks, True, len(classifier.vocabulary))
-            yield from flow(source, readers, steps, lambda documents: _written(source, documents))
+            yield from flow(source, readers, steps, lambda documents: source.encode(_answered(documents)))
         elif folds:
             readers = chain.chain_readers(steps, marks, False, leak_proof=True)
-            yield from _cross_validate(source, readers, steps, folds)
+            documents = Documents.join(list(_prepared(source, readers, steps)))
+            for held in training.out_of_fold(steps, documents, folds):
+                _answered(held)
+            yield from source.encode_all(documents.records)
         else:
             yield from _train(storage, model, bool(saved))
 
@@ -103,17 +90,22 @@ def _new_model(first: Record, options: dict[str, Any], selection: dict[str, Any]
     stages = [] if "segment" in done else [Segmenter()]
     if selection:
         stages.append(stage_class("selection")(**selection))
-        marks = stamps.surviving(" ".join(marks), "select-features")
-    if selection or "weight" not in done:
-        stages.append(stage_class("weight")(paper="paper" in options))
+    # An IDF that was learnt on the fly would be another one at prediction, so the model gets its own.
+    weighter = stage_class("weight")
+    if selection or "weight" not in done or ("tokens" in first and Step.learning(weighter()).mark in marks):
+        stages.append(weighter(paper="paper" in options))
     commands = [*map(stamps.command_of, marks), *(stage.command for stage in stages)]
     if options["method"] == "linear" and commands and "select-features" not in commands:
-        options["characters"] = "text" if "segment" in commands else "terms"
+        options["characters"] = "text" if "segment" in commands and first.keys() & {"title", "text"} else "terms"
     return Model(marks, [Step.learning(stage, whole=True) for stage in [*stages, kind(**options)]])
 
 
-def _written(source: Source, documents: Documents) -> bytes:
-    return source.encode(amend(documents.records, documents.answers, _ANSWERS))
+def _answered(documents: Documents) -> list[Record]:
+    """What an earlier prediction left is dropped. A user's own `region` or `explanation` is not."""
+    for record in documents.records:
+        if "predicted" in record and "confidence" in record:
+            amend([record], {}, _ANSWERS | ({"region", "costs"} if "costs" in record else set()))
+    return amend(documents.records, documents.answers)
 
 
 def _prepared(source: Source, readers: dict[str, Reader], steps: list[Step]) -> Iterator[Documents]:
@@ -127,36 +119,14 @@ def _prepared(source: Source, readers: dict[str, Reader], steps: list[Step]) -> 
     return source.map(readers, work, parallel=steps[0].mode == "apply", meanwhile=warm_up(steps))
 
 
-def _fit(steps: list[Step], documents: Documents) -> None:
-    if not len(documents):
-        raise DataError("nothing to learn from: the input has no records")
-    for step in steps:
-        if step.mode == "fit":
-            step.learn(documents)
-            if step is not steps[-1]:
-                step.stage.apply(documents)
-
-
-def _unlearnt(step: Step) -> Step:
-    """A step with the same settings, which knows nothing yet."""
-    stage: Any = step.stage
-    if not stage.learns:
-        return step
-    kept = {*stage.settings, "numeric", "characters", "rule"}
-    fresh = type(stage)(**{part.name: getattr(stage, part.name) for part in fields(stage) if part.name in kept})
-    if stage.command == "classify":
-        fresh.runners_up, fresh.explain = stage.runners_up, stage.explain
-    return Step(fresh, "fit")
-
-
 def _train(storage: Storage, model: Model, resumed: bool) -> Iterator[bytes]:
     """A state keeps its records and learns from all of them again, so it equals one run on everything."""
     source = storage.source
     if resumed and model.examples is None:
         raise DataError(f"{storage.path}: --save keeps no records to learn on from: start a new model with --state")
     width = len(model.stage.vocabulary) or None
-    model.steps = list(map(_unlearnt, model.steps))
-    readers = chain.chain_readers(model.steps, model.stamp, resumed, width)
+    model.steps = list(map(training.unlearnt, model.steps))
+    readers = chain.chain_readers(model.steps, chain.input_marks(model), resumed, width)
     examples = [model.examples or b""]
     earlier = Source(iter([Chunk(str(storage.path), 1, examples[0].splitlines())]))
     batches = list(_prepared(earlier, readers, model.steps))
@@ -166,24 +136,7 @@ def _train(storage: Storage, model: Model, resumed: bool) -> Iterator[bytes]:
         if storage.state:
             examples.append(encode(map(plainly_named, documents.records), _TRAINING_FIELDS))
         batches.append(replace(documents, records=[None] * len(documents)))
-    _fit(model.steps, Documents.join(batches))
+    training.fit(model.steps, Documents.join(batches))
     model.examples = b"".join(examples) if storage.state else None
     if storage.path:
         model.write(storage.path)
-
-
-def _cross_validate(source: Source, readers: dict[str, Reader], steps: list[Step], count: int) -> Iterator[bytes]:
-    documents = Documents.join(list(_prepared(source, readers, steps)))
-    if len(documents) < count:
-        raise DataError(f"nothing to cross-validate: {len(documents)} records cannot fill {count} folds")
-    folds = stratified_folds(documents.classes()[1], count, seed=1)
-    for fold in range(count):
-        fresh = [_unlearnt(step) for step in steps if step.mode == "fit"]
-        _fit(fresh, documents.take(np.flatnonzero(folds != fold)))
-        rows = np.flatnonzero(folds == fold)
-        for span in spans(0, len(rows), _PREDICTED_AT_ONCE):
-            held = documents.take(rows[span])
-            for step in fresh:
-                step.stage.apply(held)
-            amend(held.records, held.answers | {"fold": [fold + 1] * len(held)}, _ANSWERS)
-    yield from source.encode_all(documents.records)

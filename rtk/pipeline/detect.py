@@ -29,7 +29,8 @@ def detect(
 ) -> Iterator[bytes]:
     """Add `event`, `new` and `similarity`, running any earlier stage that the records lack."""
     storage = Storage.of(source, save, load, state, resume)
-    options = given(paper=paper, horizon=horizon and str(horizon))
+    storage.protect(background)
+    options = given(paper=paper, horizon=None if horizon is None else str(horizon))
     detector = Detector(**options)
     classes = Model.read(Path(background), "tolerance") if background else None
     with storage.opened("detect") as saved:
@@ -43,7 +44,7 @@ def detect(
         if storage.state and any(step.mode != "apply" and step not in steps for step in model.steps):
             raise DataError(f"{storage.state}: the state runs the earlier stages itself: give it input as before")
         if threshold is not None:
-            model.stage.threshold = threshold
+            model.decide("threshold", threshold, lasting=not saved)
 
         def written(documents: Documents) -> bytes:
             answers = {name: documents.answers[name] for name in ("event", "new", "similarity")}

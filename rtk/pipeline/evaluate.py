@@ -14,6 +14,7 @@ from rtk.io import fields
 from rtk.io.files import replace_file
 from rtk.io.lines import read_chunks
 from rtk.io.records import Reader, Record
+from rtk.pipeline import stamps
 from rtk.pipeline.source import Source
 from rtk.pipeline.storage import PathLike, guard_output
 from rtk.regions.decision import REGIONS, Losses, Rule
@@ -37,6 +38,7 @@ def _last_answer(record: Record) -> str | None:
 
 _READERS: dict[str, Reader] = {
     "task": _last_answer,
+    "own_label": lambda record: stamps.OWN_LABEL in stamps.stamp_of(record),
     "id": fields.name_reader("id", any_type=True),
     "label": fields.name_reader("label"),
     "event": fields.name_reader("event", any_type=True),
@@ -82,6 +84,8 @@ def evaluate(
     columns, unlabelled = _labelled(source)
     chosen = task or next(filter(None, columns["task"]), None)
     scores: Scores = {"records": len(columns["label"]), "unlabelled": unlabelled}
+    if leaked := sum(columns["own_label"]):
+        scores["selected_with_own_label"] = leaked
     if chosen == "events":
         if per_class or confusion or against or costs:
             raise UsageError("--per-class, --confusion, --against and --costs are for classes, not events")
@@ -180,7 +184,8 @@ def _class_scores(
     confusion: bool,
     picture: Path | None,
 ) -> Scores:
-    names = sorted(_names(labels, *runs))
+    own = sorted(_names(labels, runs[0]))
+    names = _names([*own], *runs)
     count = len(names)
     gold, *predictions = (_numbered(column, names, count) for column in (labels, *runs))
     ours, *theirs = (classes.overall(gold, predicted, count) for predicted in predictions)
@@ -194,12 +199,18 @@ def _class_scores(
             scores[f"{name}_difference_interval"] = classes.interval(draws[0] - draws[1])
             scores[f"{name}_p_value"] = classes.p_value(draws[0] - draws[1])
     if per_class:
-        scores["per_class"] = _rows(label=names, **classes.by_class(gold, predictions[0], count))
+        scores["per_class"] = _rows(label=own, **classes.by_class(gold, predictions[0], count))
     if confusion or picture:
-        counts = classes.confusion(gold, predictions[0], count)[:, :count]
-        scores |= {"confusion": {"labels": names, "counts": counts}} if confusion else {}
+        matrix = classes.confusion(gold, predictions[0], count)[: len(own)]
+        counts, unanswered = matrix[:, : len(own)], matrix[:, count]
+        scores |= {"confusion": {"labels": own, "counts": counts, "unanswered": unanswered}} if confusion else {}
         if picture:
-            _draw(picture, plots.confusion_plot, names, counts)
+            _draw(
+                picture,
+                plots.confusion_plot,
+                own,
+                np.column_stack([counts, unanswered]) if unanswered.any() else counts,
+            )
     return scores
 
 

@@ -33,7 +33,7 @@ def import_files(
 ) -> Iterator[bytes]:
     """Records from the source's files and folders."""
     columns = given(text=text, title=title, time=time, label=label, id=id)
-    options = Options(columns, list(values), encoding, format, sheet, header, date_order)
+    options = Options(columns, list(values), encoding, format, sheet, header, date_order, source.notify)
     with source.rejecting() as rejects:
         for top in source.paths:
             for path, folder in files_under(top) if top.is_dir() else [(top, None)]:
@@ -73,8 +73,10 @@ def _records(
             check_limits(encode([record]))
         except ValueError as error:
             if not rejects:
-                raise BadLineError(f"{row.place}: {error}") from None
-            rejects.add([(row.original.removesuffix("\n") + "\n").encode() if row.original else encode([row.cells])])
+                cause = f"not {options.encoding}" if isinstance(error, UnicodeError) else error
+                raise BadLineError(f"{row.place}: {cause}") from None
+            original = row.original.removesuffix("\n") or (readable(path) if in_folder else row.place)
+            rejects.add([f"{original}\n".encode(errors="surrogateescape")])
         else:
             yield record
     if failure:

@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -50,22 +50,35 @@ class Model:
     examples: bytes | None = None
     """The training records of a classifier that is to go on learning."""
 
+    def __post_init__(self) -> None:
+        self._overridden: dict[str, Any] = {}
+
+    def decide(self, name: str, value: Any, lasting: bool) -> None:
+        """Set a decision option. The run that makes a model saves it; later runs only override it."""
+        if not lasting:
+            self._overridden[name] = getattr(self.stage, name)
+        setattr(self.stage, name, value)
+
     @property
     def stage(self) -> Any:
         return self.steps[-1].stage
+
+    def is_empty(self) -> bool:
+        return bool(self.stage.learns and not self.stage.has_learnt())
 
     def find(self, command: str) -> Any:
         """The stage of that command, if the model runs it."""
         return next((step.stage for step in self.steps if step.stage.command == command), None)
 
     def write(self, path: Path) -> None:
+        own = replace(self.stage, **self._overridden) if self._overridden else self.stage
         kinds = {place: kind for kind, place in KINDS.items()}
         stages = [
             SavedStage(
                 kinds[f"{type(step.stage).__module__}.{type(step.stage).__name__}"],
                 step.mark,
                 step.mode in ("apply", "fit") and step is not self.steps[-1],
-                Raw(pack(step.stage)),
+                Raw(pack(own if step is self.steps[-1] else step.stage)),
             )
             for step in self.steps
         ]

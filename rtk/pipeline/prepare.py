@@ -45,7 +45,12 @@ def segment(
         sorted(listed.union(Segmenter().stopwords if builtin_stopwords else ())),
         [entry for path in dictionary for entry in wordlists.read_dictionary(Path(path))],
     )
-    yield from _run(Storage.of(source, None, None, None, False), "segment", {}, lambda: stage)
+    tags = [*wordlists.TAGS, *(entry.tag or "" for entry in stage.dictionary)]
+    if unknown := [wanted for wanted in stage.pos if not any(tag.startswith(wanted) for tag in tags)]:
+        raise UsageError(f"--pos: no tag starts with {unknown[0]!r}; jieba's are {' '.join(wordlists.TAGS)}")
+    storage = Storage.of(source, None, None, None, False)
+    storage.protect(*stopwords, *dictionary)
+    yield from _run(storage, "segment", {}, lambda: stage)
 
 
 def select_features(
@@ -78,6 +83,7 @@ def select_features(
         return stage
 
     storage = Storage.of(source, save, load, None, False)
+    storage.protect(synonyms, dictionary)
     yield from _run(storage, "select-features", options, make, (lambda stage: stage.chosen()) if listing else None)
 
 
@@ -95,7 +101,7 @@ def tolerance(
     resume: bool = False,
 ) -> Iterator[bytes]:
     """Add `upper`, and `lower` if asked; or with `listing` give the tolerance classes."""
-    options = given(paper=paper, theta=theta, window=window and str(window))
+    options = given(paper=paper, theta=theta, window=None if window is None else str(window))
 
     def classes(stage: Any) -> Iterator[dict[str, Any]]:
         for term, ties in stage.classes():
@@ -121,7 +127,7 @@ def weight(
     resume: bool = False,
 ) -> Iterator[bytes]:
     """Add `weights`."""
-    options = given(paper=paper, window=window and str(window))
+    options = given(paper=paper, window=None if window is None else str(window))
     storage = Storage.of(source, save, load, state, resume)
     yield from _run(storage, "weight", options, lambda: stage_class("weight")(**options))
 

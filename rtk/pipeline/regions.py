@@ -42,16 +42,18 @@ def regions(
     if bounds and scale == "none":
         raise UsageError("--bounds does not go with --scale none")
     storage = Storage.of(source, None, None, state, resume)
-    options, rule = given(delta=delta, scale=scale, bounds=bounds), Rule.of(alpha, beta, costs)
+    options = given(delta=delta, scale=scale, bounds=bounds)
     with storage.opened("regions") as model:
+        resumed = model is not None
         if model:
             agree(model.stage, options, storage.path)
         else:
-            first = source.first("values", "weights")
-            numeric = "weights" not in first
+            first = source.first("values", *chain.TEXT_FIELDS)
+            numeric = "weights" not in first and ("values" in first or not first)
             model = Model(chain.marks_of(first), [Step(Registry(numeric=numeric, **options), "stream")])
         registry: Registry = model.stage
-        registry.rule = rule or registry.rule
+        if rule := Rule.of(alpha, beta, costs, registry.rule):
+            model.decide("rule", rule, lasting=not resumed)
         batches = source.batches(_readers(registry, model.stamp))
         try:
             with storage.keeping(model, ready=lambda: registry.universe is not None):
@@ -108,8 +110,8 @@ def _readers(registry: Registry, stamp: list[str]) -> dict[str, Reader]:
     readers = fields.readers_for(registry.reads() | {"label"}, len(registry.scaling.low) if registry.scaling else None)
     readers = {name: unless_removing(read, None if name == "labels" else {}) for name, read in readers.items()}
     check = stamps.stamp_reader(None, None if registry.numeric else stamp, "the first objects")
-    # The id comes last: only a record that has passed every other check may change the set of live ones.
-    return {"stamps": check, **readers, "name": read_name}
+    # The name comes last: only a record that has passed every other check may change the set of live ones.
+    return {"stamps": check, "ids": _read_id, **readers, "name": read_name}
 
 
 def _measured(batches: Iterator[Documents], registry: Registry, storage: Storage) -> Iterator[Documents]:

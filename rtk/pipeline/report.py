@@ -13,7 +13,7 @@ from rtk.io.records import Record, encode
 from rtk.pipeline import chain
 from rtk.pipeline.source import Source
 from rtk.pipeline.steps import Step, flow, readers_of
-from rtk.pipeline.storage import PathLike, guard_output
+from rtk.pipeline.storage import PathLike, guard_kind
 from rtk.report.events import describe
 from rtk.report.page import page
 from rtk.text.documents import Documents, Label
@@ -49,7 +49,7 @@ def _read_article(record: Record) -> _Article:
 def report(source: Source, *, terms: int = 8, html: PathLike | None = None) -> Iterator[bytes]:
     """One record an event, in order of first appearance; and with `html` a page of them."""
     if html:
-        guard_output(Path(html), *source.paths)
+        guard_kind(Path(html), b"<", "a web page")
     articles, weights = _read(source)
     members: dict[Label | None, list[int]] = {}
     for row, article in enumerate(articles):
@@ -60,7 +60,7 @@ def report(source: Source, *, terms: int = 8, html: PathLike | None = None) -> I
     for (event, rows), heaviest, central in zip(members.items(), *described):
         if event is None:
             continue
-        timed = sorted((articles[row] for row in rows if articles[row].written_time), key=lambda a: a.time)
+        timed = sorted((articles[row] for row in rows if not math.isnan(articles[row].time)), key=lambda a: a.time)
         about = {"terms": heaviest, "headline": articles[central].title}
         first, last = (timed[0].written_time, timed[-1].written_time) if timed else (None, None)
         lines.append({"event": event, "size": len(rows), "first_time": first, "last_time": last} | about)

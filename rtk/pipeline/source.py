@@ -99,7 +99,7 @@ class Source:
                     raise BadLineError(f"{chunk.name}: line {chunk.number + place}: {cause}")
                 if table.failure:
                     raise table.failure
-                self.after_chunk(len(chunk.lines))
+                self.after_chunk(len(chunk.lines) - (chunk.unfinished and bool(table.faults)))
 
     @contextmanager
     def rejecting(self) -> Iterator[Rejects | None]:

@@ -9,6 +9,8 @@ from rtk.io.fields import read_stamp
 from rtk.io.records import Reader, Record
 
 ORDER = ("segment", "select-features", "tolerance", "weight")
+ON_THE_FLY = "~"
+"""Ends the mark of a stage that learnt as it went, so that the mark names its settings but no model."""
 OWN_LABEL = "own-label"
 """Stands in the stamp of a record whose label helped to select its terms."""
 

@@ -33,7 +33,8 @@ class Step:
 
     def __post_init__(self) -> None:
         settings = [getattr(self.stage, name) for name in self.stage.settings]
-        self.mark = self.mark or stamps.mark(self.stage.command, pack(settings))
+        ending = stamps.ON_THE_FLY * (self.mode in ("stream", "window"))
+        self.mark = self.mark or stamps.mark(self.stage.command, pack(settings)) + ending
 
     @staticmethod
     def learning(stage: Stage, whole: bool = False) -> "Step":

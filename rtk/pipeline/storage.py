@@ -8,8 +8,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rtk.errors import BadLineError, StopSignalError, UsageError
+from rtk.errors import BadLineError, DataError, StopSignalError, UsageError
 from rtk.io.files import locked
+from rtk.io.models import MAGIC
 from rtk.pipeline.model import Model
 from rtk.pipeline.source import Source
 
@@ -30,12 +31,17 @@ def guard_output(path: Path, *others: Path | None) -> None:
             raise UsageError(f"{path}: this command also uses that file for something else")
 
 
-def guard_model(path: Path) -> None:
+def guard_kind(path: Path, start: bytes, kind: str) -> None:
+    """A forgotten file name must not cost the file that took its place."""
     guard_output(path)
     if path.is_file():
         with path.open("rb") as file:
-            if file.read(4).removeprefix(b"\xef\xbb\xbf").startswith((b"{", b"\x1f\x8b")):
-                raise UsageError(f"{path}: holds records, not a model; it was not overwritten")
+            if not start.startswith(file.read(len(start))):
+                raise DataError(f"{path}: not {kind}, so it was not overwritten")
+
+
+def guard_model(path: Path) -> None:
+    guard_kind(path, MAGIC, "an rtk model file")
 
 
 @dataclass
@@ -65,6 +71,11 @@ class Storage:
         source.append_rejects = bool(state)
         return Storage(source, paths[0], paths[1], paths[2], resume)
 
+    def protect(self, *inputs: PathLike | None) -> None:
+        """Refuse to write over these other inputs of the command."""
+        for output in filter(None, (self.source.rejects, self.save, self.state)):
+            guard_output(output, *(Path(path) for path in inputs if path))
+
     @property
     def path(self) -> Path | None:
         return self.load or self.state or self.save
@@ -90,6 +101,8 @@ class Storage:
         if not self.state:
             yield
             if self.save:
+                if model.is_empty() and self.save.is_file() and self.save.stat().st_size:
+                    raise DataError(f"nothing to learn from, so {self.save} was left as it is")
                 model.write(self.save)
             return
         if any(step.mode == "window" for step in model.steps):

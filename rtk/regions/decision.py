@@ -58,13 +58,14 @@ class Rule:
         return Rule(float(alpha), float(beta), Losses(*map(float, exact)))
 
     @staticmethod
-    def of(alpha: float | None, beta: float | None, costs: str | None) -> "Rule | None":
-        """The rule that these options give, if any is set."""
+    def of(alpha: float | None, beta: float | None, costs: str | None, saved: "Rule | None" = None) -> "Rule | None":
+        """The rule that these options give, if any is set. A lone threshold keeps the other of a saved rule."""
         if alpha is None and beta is None:
             return None if costs is None else Rule.from_costs(costs)
         if costs is not None:
             raise UsageError("give --costs, or --alpha and --beta, not both")
-        return Rule.from_thresholds(ALPHA if alpha is None else alpha, BETA if beta is None else beta)
+        saved = saved or Rule.from_thresholds()
+        return Rule.from_thresholds(saved.alpha if alpha is None else alpha, saved.beta if beta is None else beta)
 
     def regions(self, probability: Array) -> Array:
         """Positions in REGIONS. Where deferring never pays, both thresholds are γ and nothing is deferred."""

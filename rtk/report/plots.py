@@ -82,7 +82,7 @@ def confusion_plot(labels: Sequence[str], counts: Array, kind: str) -> bytes:
         [label[:24] for label in labels],
         {"fontproperties": _font_for(labels), "parse_math": False},
     )
-    axes.set_xticks(range(len(names)), names, rotation=45, ha="right", **style)
+    axes.set_xticks(range(counts.shape[1]), [*names, "(none)"][: counts.shape[1]], rotation=45, ha="right", **style)
     axes.set_yticks(range(len(names)), names, **style)
     axes.set(xlabel="Predicted", ylabel="Label", title="Confusion matrix")
     for row, column in np.argwhere(counts):

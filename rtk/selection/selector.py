@@ -75,6 +75,9 @@ class Selector(Stage):
             picked, gains = nmifs(presence, scores.information_gain(self.counts, self.sizes), self.top)
             self.best, self.best_scores = np.array(picked, np.int64), np.array(gains)
 
+    def has_learnt(self) -> bool:
+        return bool(self.classes)
+
     def why_unmergeable(self) -> str | None:
         return "each NMIFS pick depends on how terms occur together" if self.method == "nmifs" else None
 

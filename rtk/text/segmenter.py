@@ -107,8 +107,8 @@ class Segmenter(Stage):
         return columns[numbers] if self.pos else columns, vocabulary.terms
 
     def _wanted(self, word: str, tag: str) -> bool:
-        tag = self._tags.get(word) or (_NOUN if _SPELT.search(word) else tag)
-        return tag.startswith(tuple(self.pos))
+        tags = [self._tags[word]] if word in self._tags else [_NOUN, "eng"] if _SPELT.search(word) else [tag]
+        return any(tag.startswith(tuple(self.pos)) for tag in tags)
 
     @cached_property
     def _cut(self) -> Callable[[str], list[str]]:

@@ -37,6 +37,9 @@ class Stage:
         """Learn and apply, such that no record's result depends on a later record."""
         raise NotImplementedError
 
+    def has_learnt(self) -> bool:
+        return True
+
     def why_unmergeable(self) -> str | None:
         return "it is not a sum of counts"
 

@@ -10,7 +10,7 @@ from itertools import chain, compress, pairwise
 import numpy as np
 
 from rtk.text.arrays import Array, require
-from rtk.text.numbering import BREAK, number_strings, string_keys
+from rtk.text.numbering import BREAK, mixed, number_strings, string_keys
 from rtk.text.sparse import Sparse, offsets
 
 
@@ -80,6 +80,13 @@ class Terms(Sparse):
 
     def distinct(self) -> Terms:
         return self.counted[1]
+
+    def row_keys(self, by_data: bool = False) -> Array:
+        """A hash of each row's terms, and if asked of their data. It does not depend on how they are numbered."""
+        entries = string_keys(self.vocabulary)[self.indices]
+        keys = np.zeros(len(self), np.uint64)
+        np.add.at(keys, self.rows, mixed(entries ^ (self.data + 0.0).view(np.uint64)) if by_data else entries)
+        return mixed(keys)
 
     def lists(self) -> list[list[str]]:
         flat = self.names(self.indices)

@@ -34,6 +34,9 @@ class Tolerance(Stage):
     def holds_back(self) -> bool:
         return self.paper or bool(self.window)
 
+    def has_learnt(self) -> bool:
+        return len(self.vocabulary) > 0
+
     def why_unmergeable(self) -> str | None:
         return "tolerance classes are not merged; learn them in one run, on the segmented shards"
 

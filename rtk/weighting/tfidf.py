@@ -52,6 +52,9 @@ class Weighter(Stage):
         present = self.vocabulary.admit(documents.tokens.distinct())
         self._add(np.bincount(present.indices, minlength=present.width), len(documents))
 
+    def has_learnt(self) -> bool:
+        return self.seen > 0
+
     def why_unmergeable(self) -> str | None:
         return None
 

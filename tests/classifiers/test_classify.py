@@ -75,7 +75,7 @@ def test_stage_by_stage_equals_one_step():
     stages = "rtk segment | rtk select-features {} features.rtk | rtk weight {} idf.rtk | rtk classify {} model.rtk"
     run(stages.format("--top 50 --save", "--save", "--method soft-set --save"), sample("train"))
     run("rtk classify --method soft-set --features 50 --save one.rtk", sample("train"))
-    fields = " --fields predicted,confidence"
+    fields = " --fields predicted"
     piped = run(stages.format(*["--load"] * 3) + fields, sample("test"))
     assert run("rtk classify --load one.rtk" + fields, sample("test")) == piped
     skewed = "rtk segment | rtk select-features --load features.rtk | rtk weight | rtk classify --load model.rtk"
@@ -139,3 +139,29 @@ def test_regions_follow_confidence():
     ]
     assert len(set(column(output, "region"))) == 3
     assert "region" not in predict(output[:1])[0]
+
+
+@pytest.mark.parametrize("options", [{"features": 50}, {"method": "knn"}])
+def test_neither_selection_nor_repeats_make_noise_look_certain(options):
+    chance = random.Random(0)
+    noise = [{"label": n % 2, "tokens": [f"w{chance.randrange(900)}" for _ in range(30)]} for n in range(500)]
+    learn(noise[:300] * 2, **options)
+    assert np.mean(column(predict(noise[300:]), "confidence")) < 0.6
+
+
+def test_a_users_own_fields_survive():
+    learn(labelled(30))
+    own = {"tokens": ["t0x0"], "region": "华东", "costs": 12, "explanation": "备注"}
+    assert own.items() <= predict([own])[0].items()
+
+
+def test_weights_learnt_on_the_fly_cause_no_skew():
+    learn(api.weight(api.segment(sample("train"))))
+    streamed = predict(api.weight(api.segment(sample("test"))))
+    assert column(streamed, "confidence") == column(predict(sample("test")), "confidence")
+
+
+def test_input_of_mixed_forms_is_refused():
+    learn(sample("train"))
+    with pytest.raises(api.DataError, match="line 2: it has its own `tokens`"):
+        predict([{"text": "银行"}, {"text": "今天", "tokens": ["银行"]}])

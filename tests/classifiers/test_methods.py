@@ -15,12 +15,13 @@ from rtk.classifiers.grams import Grams
 from rtk.classifiers.linear import ridge
 from rtk.classifiers.soft_set import comparison_votes
 from rtk.text.sparse import Sparse
+from rtk.text.terms import Terms
 from tests.support import column, sample
 
 
 def dropped(table):
     matrix = Sparse.from_dense(np.array(table, float))
-    hashes = reduction.row_hashes(matrix, [str(n) for n in range(matrix.width)])
+    hashes = Terms.named(matrix, [str(n) for n in range(matrix.width)]).row_keys(by_data=True)
     return np.flatnonzero(reduction.dispensable(*reduction.moments(matrix, hashes))).tolist()
 
 

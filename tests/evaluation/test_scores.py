@@ -94,3 +94,8 @@ def test_require_fails_the_step_after_printing():
     assert done.stderr == b"rtk evaluate: accuracy is 0.5, not >= 0.9\n"
     assert "no score cost" in failure("rtk evaluate --require 'cost<1'", predictions("ab", "aa"), 2)
     assert "nothing to evaluate" in failure("rtk evaluate")
+
+
+def test_an_interval_holds_its_estimate_despite_rare_classes():
+    found = scores(predictions(["a"] * 200 + list("bcdefghijk"), ["a"] * 210))
+    assert found["macro_f1_interval"][0] <= found["macro_f1"] <= found["macro_f1_interval"][1]

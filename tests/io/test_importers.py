@@ -125,3 +125,34 @@ def test_what_cannot_be_read_is_named(content, options, cause):
 def test_rejects():
     done = shell("rtk import --format csv --rejects bad --fields text", b"text,label\na,b\nc,d,e\nf,g\n")
     assert (done.returncode, done.stdout, Path("bad").read_text()) == (0, b'{"text":"a"}\n{"text":"f"}\n', "c,d,e\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.txt", "地震\n台风\n评论|楼市\n股市\n球赛\n", ["地震", "台风", "评论|楼市", "股市", "球赛"]),
+        ("a.txt", "好评\tpositive\n太慢\tnegative\n", ["好评", "太慢"]),
+        ("a.tsv", 'content\tlabel\n"地震\ta\n屏幕6.1"\tb\n', ['"地震', '屏幕6.1"']),
+        ("a.csv", "微博正文,点赞,转发\n地震,1,2\n制表人：某,,\n", ["地震"]),
+        ("a.jsonl", '{"title":"题","text":"地震","comments":[{"content":"祈福"}]}', ["地震"]),
+        ("a.jsonl", '{"data":{"list":[{"text":"地震"}]}}\n{"data":{"list":[{"text":"台风"}]}}', ["地震", "台风"]),
+        ("a.json", '{"text":{"0":"地震","1":"台风"},"n":{"0":1,"1":2}}', ["地震", "台风"]),
+        ("a.json", '{"columns":["text"],"index":[0],"data":[["地震"]]}', ["地震"]),
+        ("a.jsonl", '{"_id":{"$oid":"a1"},"date":{"$date":"2023-05-01T00:00:00Z"},"text":"地震"}', ["地震"]),
+    ],
+)
+def test_layouts_that_resemble_others(name, content, texts):
+    assert column(imported(name, content), "text") == texts
+
+
+def test_rejects_goes_on_past_broken_quotes_and_bytes():
+    data = b'text,label\na,1\n"b"c,2\n\xe5\x9c,3\n"d,4\ne,5\n'
+    done = shell("rtk import --format csv --encoding utf-8 --rejects bad --fields text", data)
+    assert (done.stdout, Path("bad").read_bytes()) == (b'{"text":"a"}\n{"text":"e"}\n', b'"b"c,2\n\xe5\x9c,3\n"d,4\n')
+
+
+def test_nested_folders_and_links():
+    Path("c/train/体育/2023").mkdir(parents=True)
+    Path("c/train/体育/2023/1.txt").write_text("比赛")
+    Path("c/train/loop").symlink_to("..")
+    assert column(api.read("c"), "label") == ["体育"]

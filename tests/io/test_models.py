@@ -44,11 +44,22 @@ def test_a_wrong_file_gives_one_line_and_is_left_alone(change, cause, option):
 
 def test_data_is_never_overwritten_by_a_slip():
     Path("in.jsonl").write_bytes(data := b'{"tokens":["a"]}\n')
-    for options in ("--save in.jsonl", "--rejects in.jsonl in.jsonl", "--rejects in.jsonl <in.jsonl"):
-        assert "in.jsonl" in failure(f"rtk weight {options}", status=2)
+    for options in (
+        "--rejects in.jsonl in.jsonl",
+        "--rejects in.jsonl <in.jsonl",
+        "--dict in.jsonl --rejects in.jsonl",
+    ):
+        assert "in.jsonl" in failure(f"rtk segment {options}", status=2)
+    for command in ("rtk weight --save", "rtk report --html"):
+        assert "not overwritten" in failure(f"{command} in.jsonl")
     assert Path("in.jsonl").read_bytes() == data
 
 
 def test_saving_keeps_links_and_permissions():
     done = shell("touch real; chmod 600 real; ln -s real link; rtk weight --save link; test -L link -a -s real")
     assert (done.returncode, Path("real").stat().st_mode & 0o777) == (0, 0o600)
+
+
+def test_empty_input_does_not_replace_a_model():
+    LEARNERS["weight"]("m.rtk")
+    assert "was left as it is" in failure("rtk weight --save m.rtk")

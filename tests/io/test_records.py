@@ -19,6 +19,12 @@ from tests.support import column, failure, jsonl, run, sample, shell
         *("2023-05-01T00:00:00Z", "2023-05-01T02:00+02:00", "Mon, 01 May 2023 00:00:00 GMT", "May 1, 2023 8:00 AM"),
         *(
             "2023/5/1 9:00 GMT+9",
+            "2023-05-01 00:00 (UTC)",
+            "2023-05-01 08:00:00 +0800 CST",
+            "2023/4/30 24:00 GMT",
+            "2023年4月30日 晚上12点 UTC",
+            "45047.333333",
+            "20230501080000000",
             "1682899200",
             "1682899200000",
             "1.6828992e9",
@@ -31,7 +37,10 @@ def test_spellings_of_one_instant(spelling):
     assert epoch_seconds(parse_time(spelling)) == 1682899200
 
 
-@pytest.mark.parametrize("spelling", ["昨天", "5月1日", "08:00", "2023-13-45", "2023/5/1 8:00 XYZ", "1e400", "9" * 500])
+@pytest.mark.parametrize(
+    "spelling",
+    ["昨天", "5月1日", "08:00", "2023-13-45", "2023/5/1 8:00 XYZ", "1e400", "202305", "2.02305E+13", "9" * 500],
+)
 def test_what_names_no_instant_is_refused(spelling):
     with pytest.raises(ValueError, match="cannot read the time"):
         parse_time(spelling)

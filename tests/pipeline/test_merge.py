@@ -56,3 +56,11 @@ def test_settings_must_agree():
         list(api.select_features(labelled(20), top=top, save=f"{top}.rtk"))
     with pytest.raises(api.DataError, match="another --top"):
         api.merge(["3.rtk", "4.rtk"], save="merged.rtk")
+
+
+def test_an_empty_shard_adds_nothing():
+    tokens = list(api.segment(sample("train")))
+    for name, records in (("empty.rtk", []), ("whole.rtk", tokens)):
+        list(api.weight(records, save=name))
+    api.merge(["empty.rtk", "whole.rtk", "empty.rtk"], save="merged.rtk")
+    assert list(api.weight(tokens, load="merged.rtk")) == list(api.weight(tokens, load="whole.rtk"))

@@ -1,3 +1,4 @@
+import gzip
 import random
 import signal
 import time
@@ -30,7 +31,7 @@ def test_resume_skips_what_was_seen_and_only_that():
     before = Path("s.rtk").read_bytes()
     assert "ends before" in failure("rtk detect --state s.rtk --resume", records[:12])
     assert "differ" in failure("rtk detect --state s.rtk --resume", [records[0], *records[2:]])
-    assert b"not those before it" in shell("rtk detect --state s.rtk --resume", records[1:]).stderr
+    assert "line 1: the state has seen" in failure("rtk detect --state s.rtk --resume", records[3:])
     assert Path("s.rtk").read_bytes() == before
     rotated = shell("rtk detect --state s.rtk --resume", records[15:])
     assert parsed(rotated.stdout) == expected[15:] and b"new source" in rotated.stderr
@@ -90,3 +91,33 @@ def test_a_bad_line_upstream_leaves_the_old_model():
 
 def test_windows_cannot_be_resumed():
     assert "--state does not go with --window" in failure("rtk weight --window 5 --state s.rtk", status=2)
+
+
+def test_resume_refuses_old_records_after_new_ones():
+    records = sample("news")
+    for part in (records[:5], records[5:9]):
+        run("rtk detect --state s.rtk", part)
+    assert "line 7: the state has seen" in failure(
+        "rtk detect --state s.rtk --resume", [*records[:5], *records[9:4:-4]]
+    )
+
+
+def test_a_half_written_last_line_is_read_again():
+    data = jsonl(sample("news"))
+    first = shell("rtk detect --state s.rtk --resume --rejects bad", data[:-30])
+    assert parsed(first.stdout) + run("rtk detect --state s.rtk --resume", data) == run("rtk detect", data)
+
+
+def test_a_damaged_file_keeps_what_came_before_it():
+    Path("a.gz").write_bytes(gzip.compress(jsonl(sample("news")))[:-20])
+    *first, _ = parsed(shell("rtk detect --state s.rtk a.gz").stdout)
+    assert len(first) == 23 and run("rtk detect --state s.rtk", sample("news")[23:])[0]["event"] == 7
+
+
+def test_a_decision_option_of_a_later_run_is_not_saved():
+    def alpha_and_beta(records, **options):
+        line, *_ = api.regions(records, state="s.rtk", summary=True, **options)
+        return line["alpha"], line["beta"]
+
+    assert alpha_and_beta(sample("fruit"), alpha=0.9, beta=0.4) == (0.9, 0.4)
+    assert (alpha_and_beta(sample("fruit")[:1], alpha=0.6), alpha_and_beta([])) == ((0.6, 0.4), (0.9, 0.4))

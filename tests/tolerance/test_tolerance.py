@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,6 +44,7 @@ def test_default_classes_and_approximations_equal_their_definition(documents):
 
     for line in api.tolerance(records, listing=True):
         assert set(line["class"][1:]) == {other for other in sets if tie(line["term"], other)}
+    Path("classes.rtk").unlink(missing_ok=True)
     for record in api.tolerance(records, lower=True, save="classes.rtk"):
         own = set(record["tokens"])
         sums = {other: sum(tie(term, other) for term in own) for other in sets.keys() - own}

@@ -1,11 +1,10 @@
 """From rows to records: naming the fields, and giving times and numbers one spelling."""
 
-import datetime as dt
 import hashlib
 import math
 import re
 import unicodedata
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
@@ -15,16 +14,17 @@ from rtk.io.names import USUAL_NAMES, plain
 from rtk.io.records import Record, encode
 from rtk.io.times import DateOrder, parse_time
 
-_EXCEL_EPOCH = dt.datetime(1899, 12, 30)
-_NOTHING = {"", "-", "--", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "无", "未知"}
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(,\d{3})+\.\d+|(,\d{3}){2,})")
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:\d+|\d{1,3}(\.\d{3})+),\d+(e[+-]?\d+)?", re.IGNORECASE)
-_YEAR_LAST = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.]\d{4}")
+_TIME_OF_DAY = re.compile(r"(\D{0,3}\d\d?[:：时点][\d:：分秒半]*( ?[AP]M)?)?")
+_YEAR_LAST = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d\b)")
 
 
 def as_text(cell: Any) -> str:
     if isinstance(cell, msgspec.Raw):
         return bytes(cell).decode()
+    if isinstance(cell, dict) and len(cell) == 1 and next(iter(cell)).startswith("$"):  # MongoDB's $oid and $date
+        return as_text(*cell.values())
     if isinstance(cell, list) and all(isinstance(part, str) for part in cell):
         return "\n".join(cell)
     if isinstance(cell, list | dict):
@@ -59,15 +59,9 @@ def _looks_numeric(cell: Any) -> bool:
     )
 
 
-def _as_time(cell: Any, order: DateOrder | None) -> str | None:
-    text = as_text(cell).strip()
-    if text.lower() in _NOTHING:
-        return None
-    if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", text):  # a spreadsheet's count of days
-        return (_EXCEL_EPOCH + dt.timedelta(seconds=round(float(text) * 86_400))).isoformat()
-    if re.fullmatch(r"\d{4}", text):
-        raise ValueError(f"the time {text} is only a year: name another column with --time")
-    return parse_time(text, order).isoformat()
+@lru_cache(64)
+def _date_columns(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if plain(name) in ("date", "日期", "发布日期")]
 
 
 class Converter:
@@ -90,9 +84,13 @@ class Converter:
         """A day above 12 anywhere in the file settles whether days come first."""
         orders: set[DateOrder] = set()
         for row in self.rows:
-            cell = row.cells.get(self._match(row).get("time", ""))
-            if isinstance(cell, str) and (date := _YEAR_LAST.match(cell)) and max(map(int, date.groups())) > 12:
-                orders.add("dmy" if int(date[1]) > 12 else "mdy")
+            for name in (self._match(row).get("time", ""), *_date_columns(tuple(row.cells))):
+                if isinstance(cell := row.cells.get(name), str) and (date := _YEAR_LAST.match(cell)):
+                    first, second, year = date.groups()
+                    if int(first) > 12 and len(year) == 4:
+                        orders.add("dmy")
+                    elif int(second) > 12:
+                        orders.add("mdy")
         return orders
 
     @cached_property
@@ -146,10 +144,13 @@ class Converter:
         return None
 
     def _time(self, cell: Any, rest: dict[str, Any]) -> str | None:
-        dates = [name for name in rest if plain(name) in ("date", "日期", "发布日期")]
-        if dates and re.fullmatch(r"(\d\d?:\d\d(:\d\d)?( ?[AP]M)?)?", as_text(cell).strip()):
-            cell = f"{as_text(rest[dates[0]])} {as_text(cell)}"
-        return _as_time(cell, next(iter(self._orders)) if len(self._orders) == 1 else None)
+        text = as_text(cell).strip()
+        dates = _date_columns(tuple(rest))
+        if dates and _TIME_OF_DAY.fullmatch(text):
+            text = f"{as_text(rest[dates[0]])} {text}"
+        order = next(iter(self._orders)) if len(self._orders) == 1 else None
+        moment = parse_time(text, order, number=isinstance(cell, msgspec.Raw))
+        return moment.isoformat() if moment else None
 
     def _values(self, cell: Any, rest: dict[str, Any], row: Row) -> list[float]:
         """From the named columns; from a `values` column; or, with no text, from all columns that are left."""

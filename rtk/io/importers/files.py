@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rtk.errors import DataError
 from rtk.io.files import read_bytes, to_text
-from rtk.io.importers import tables, texts
+from rtk.io.importers import delimited, json_layouts, plain, tables, workbooks
 from rtk.io.importers.rows import Format, Options, Row
 
 _FORMATS: dict[str, Format] = {
@@ -18,6 +18,7 @@ _FORMATS: dict[str, Format] = {
 }
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FENCE = re.compile(r"```\w*\s*")  # around data pasted from a chat or a notebook
+_SPLITS = {"train", "training", "test", "testing", "dev", "val", "valid", "训练集", "测试集", "验证集"}
 _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
@@ -32,11 +33,17 @@ def readable(name: object) -> str:
 
 
 def files_under(path: Path) -> list[tuple[Path, str | None]]:
-    """Each file with the label that its folder gives it. Loose files beside the class folders get none."""
-    found = []
+    """Each file with its label: the outermost folder below `path` that is not a split such as train or test.
+
+    Loose files have the name of `path` itself, or none if class folders stand beside them.
+    """
+    found, visited = [], {path.resolve()}
     for folder, folders, names in os.walk(path, onerror=_unreadable, followlinks=True):
-        folders[:] = sorted(name for name in folders if not _CLUTTER.fullmatch(name))
-        label = None if folders and Path(folder) == path else readable(Path(os.path.abspath(folder)).name)
+        fresh = {Path(folder, name).resolve(): name for name in folders if not _CLUTTER.fullmatch(name)}
+        folders[:] = sorted(name for place, name in fresh.items() if place not in visited)
+        visited |= fresh.keys()
+        below = Path(folder).relative_to(path).parts or (() if folders else (Path(os.path.abspath(path)).name,))
+        label = next((readable(name) for name in below if name.lower() not in _SPLITS), None)
         found += [(Path(folder, name), label) for name in sorted(names) if not _CLUTTER.fullmatch(name)]
     return found
 
@@ -50,20 +57,22 @@ def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     data, suffix = read_bytes(path), _suffix(path)
     kind = options.format or _FORMATS.get(suffix) or ("text" if in_folder and suffix != ".tsv" else None)
     if data.startswith(_WORKBOOK_STARTS):
-        return tables.workbook_rows(data, options)
-    text = to_text(data, options.encoding).removesuffix("\x1a")
+        return workbooks.workbook_rows(data, options)
+    # In an encoding that the user named, a broken byte spoils only its own row.
+    text = to_text(data, options.encoding, "surrogateescape" if options.encoding else "strict").removesuffix("\x1a")
     if kind == "text":
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         return iter([Row("line 1", {"text": text, "source": readable(path)}, named=True)])
     lines = ["\n" if _FENCE.fullmatch(line) else line for line in io.StringIO(text, newline="")]
     if kind == "json" or (kind is None and re.match(r'\s*(\{\s*["}]|\[\s*[{"\]])', text)):
-        return texts.json_rows(lines, options)
+        return json_layouts.json_rows(lines, options)
     if kind == "lines":
-        return texts.plain_rows(lines)
-    separator, known, columns = tables.find_separator(lines, options)
-    plain_text = (known == 0 or columns < 2) and options.header and not options.columns and not options.values
-    if kind is None and plain_text and not (suffix == ".tsv" and (known or columns > 2)):
-        return texts.line_rows(lines)
-    if kind == "xlsx" and not known and text.strip():  # Some sites export tab-separated text under this name.
+        return plain.unlabelled_rows(lines)
+    layout = delimited.find_layout(lines, options)
+    asked_for = options.columns or options.values or not options.header
+    headed = layout.known and (suffix == ".tsv" or (layout.columns > 1 and layout.regular))
+    if kind is None and not asked_for and not headed and not (suffix == ".tsv" and layout.columns > 2):
+        return plain.line_rows(lines)
+    if kind == "xlsx" and not layout.known and text.strip():  # Some sites export tab-separated text under this name.
         raise DataError("not a readable spreadsheet")
-    return tables.delimited_rows(lines, "\t" if kind == "tsv" else separator, options)
+    return tables.table_rows(delimited.split_lines(lines, "\t" if kind == "tsv" else layout.separator), options)

@@ -1,5 +1,6 @@
 """What the importers share: the user's options, and a row before it becomes a record."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -29,6 +30,7 @@ class Options:
     sheet: str | None = None
     header: bool = True
     date_order: DateOrder | None = None
+    notify: Callable[[str], None] = field(default=lambda message: None)
 
     def match(self, names: list[str]) -> dict[str, str]:
         """Field to column, for the fields that these columns supply."""

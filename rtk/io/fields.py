@@ -1,6 +1,8 @@
 """Readers for the fields that commands use, each with its checks and its advice."""
 
 import math
+from array import array
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -124,7 +126,7 @@ def read_time(record: Record) -> float:
 def values_reader(width: int | None) -> Reader:
     """Without a width, the first good record sets it."""
 
-    def read(record: Record) -> list[float]:
+    def read(record: Record) -> Sequence[float]:
         nonlocal width
         values: list[float] = _read_values(record)
         if not values or math.hypot(*values) > LARGEST_NUMBER:
@@ -132,7 +134,7 @@ def values_reader(width: int | None) -> Reader:
         width = width or len(values)
         if len(values) != width:
             raise ValueError(f"`values` has {len(values)} numbers where {width} were expected")
-        return values
+        return array("d", values)  # a quarter of a list's size
 
     return read
 

@@ -81,14 +81,21 @@ def mend_escapes(line: bytes) -> bytes:
 def check_limits(line: bytes) -> None:
     if len(line) > LONGEST_LINE + 1:
         raise ValueError(_TOO_LONG)
-    flat = b"[" not in line and line.find(b"{", 1) < 0  # Finding is much faster than counting.
-    if flat or line.count(b"[") + line.count(b"{") <= DEEPEST_NESTING:
+    if _is_scarce(line, b"[") and _is_scarce(line, b"{"):
         return
     depth = 0
     for bracket in re.finditer(rb"[\[\]{}]", _STRING.sub(b"", line)):
         depth += 1 if bracket[0] in b"[{" else -1
         if depth > DEEPEST_NESTING:
             raise ValueError(TOO_DEEP)
+
+
+def _is_scarce(line: bytes, bracket: bytes) -> bool:
+    """A few searches are much faster than counting."""
+    place, found = line.find(bracket), 0
+    while place >= 0 and found < DEEPEST_NESTING // 2:
+        place, found = line.find(bracket, place + 1), found + 1
+    return place < 0
 
 
 @lru_cache(256)

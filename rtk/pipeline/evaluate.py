@@ -1,6 +1,6 @@
 """The evaluate command."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,24 +8,21 @@ import numpy as np
 
 from rtk import __version__
 from rtk.errors import DataError, UnmetError, UsageError
-from rtk.evaluation import classes, events
+from rtk.evaluation import events
 from rtk.evaluation.requirements import Requirement
 from rtk.io import fields
-from rtk.io.files import replace_file
 from rtk.io.lines import read_chunks
 from rtk.io.records import Reader, Record
 from rtk.pipeline import stamps
+from rtk.pipeline.scorecards import Columns, Scores, class_scores, decision_scores, distinct, event_scores
 from rtk.pipeline.source import Source
 from rtk.pipeline.storage import PathLike, guard_output
-from rtk.regions.decision import REGIONS, Losses, Rule
+from rtk.regions.decision import Losses, Rule
 from rtk.report import plots
 from rtk.report.table import as_table
-from rtk.text.arrays import Array
 from rtk.text.documents import Label
 
 Task = Literal["events", "classes"]
-Columns = dict[str, list[Any]]
-Scores = dict[str, Any]
 
 _TASKS = {"event": "events", "predicted": "classes"}
 _DECIMALS = 10
@@ -48,10 +45,6 @@ _READERS: dict[str, Reader] = {
     "region": lambda record: fields.to_label(bytes(record.get("region", b"null"))),
     "costs": lambda record: "region" in record and _read_losses(record),
 }
-
-
-def _draw(path: Path, plot: Callable[..., bytes], *data: Any) -> None:
-    replace_file(path, plot(*data, path.suffix[1:].lower()))
 
 
 def evaluate(
@@ -90,15 +83,15 @@ def evaluate(
         if per_class or confusion or against or costs:
             raise UsageError("--per-class, --confusion, --against and --costs are for classes, not events")
         constants = events.DetectionCosts(cost_miss, cost_false_alarm, p_target)
-        scores |= _event_scores(columns, constants, per_topic, picture)
+        scores |= event_scores(columns, constants, per_topic, picture)
         settings = f"cmiss:{cost_miss:g}|cfa:{cost_false_alarm:g}|ptarget:{p_target:g}"
     elif chosen == "classes":
         if per_topic:
             raise UsageError("--per-topic is for events; for classes there is --per-class")
         runs = [columns["predicted"], *([_paired(columns, against)] if against else [])]
-        scores |= _class_scores(columns["label"], runs, bootstrap, seed, per_class, confusion, picture)
+        scores |= class_scores(columns["label"], runs, bootstrap, seed, per_class, confusion, picture)
         losses = rule.losses if rule else next(filter(None, columns["costs"]), Rule.from_thresholds().losses)
-        decisions = _decision_scores(columns, losses)
+        decisions = decision_scores(columns, losses)
         scores |= decisions
         settings = f"bootstrap:{bootstrap}|seed:{seed}" + f"|costs:{','.join(f'{x:g}' for x in losses)}" * bool(
             decisions
@@ -127,15 +120,6 @@ def _labelled(source: Source) -> tuple[Columns, int]:
     return columns, total - len(columns["label"])
 
 
-def _numbered(values: list[Label | None], names: list[Label], absent: int) -> Array:
-    numbers: dict[Label | None, int] = {name: number for number, name in enumerate(names)}
-    return np.array([numbers.get(value, absent) for value in values], np.int64)
-
-
-def _names(*columns: list[Label | None]) -> list[Label]:
-    return list(dict.fromkeys(value for column in columns for value in column if value is not None))
-
-
 def _rounded(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -146,97 +130,13 @@ def _rounded(value: Any) -> Any:
     return round(value, _DECIMALS) if isinstance(value, float) else value
 
 
-def _rows(**columns: Any) -> list[Scores]:
-    return [dict(zip(columns, row)) for row in zip(*columns.values())]
-
-
-def _event_scores(columns: Columns, costs: events.DetectionCosts, per_topic: bool, picture: Path | None) -> Scores:
-    topic_names, event_names = _names(columns["label"]), _names(columns["event"])
-    topics, found = _numbered(columns["label"], topic_names, -1), _numbered(columns["event"], event_names, -1)
-    table = events.by_topic(topics, found, costs)
-    scores: Scores = {"topics": len(topic_names), "events": len(event_names)}
-    scores |= {"miss": table.miss.mean(), "false_alarm": table.false_alarm.mean(), "cost": table.cost.mean()}
-    scores |= dict(zip(("bcubed_precision", "bcubed_recall", "bcubed_f1"), events.bcubed(topics, found)))
-    first = events.first_stories(topics)
-    if any(new is not None for new in columns["new"]):
-        miss, false_alarm = events.first_story_errors(first, np.array(columns["new"], bool))
-        scores |= {"first_story_miss": miss, "first_story_false_alarm": false_alarm}
-        scores["first_story_cost"] = costs.normalised(miss, false_alarm)
-    if any(similarity is not None for similarity in columns["similarity"]):
-        curve = events.det_curve(first, np.array(columns["similarity"], float))
-        scores["first_story_min_cost"] = costs.normalised(*curve).min()
-        if picture:
-            _draw(picture, plots.det_plot, *curve, costs.normalised(*curve))
-    elif picture:
-        raise DataError("the DET curve needs `similarity`, which no record has")
-    if per_topic:
-        named = [event_names[event] if event >= 0 else None for event in table.event]
-        scores["per_topic"] = _rows(label=topic_names, **table._asdict() | {"event": named})
-    return scores
-
-
-def _class_scores(
-    labels: list[Label | None],
-    runs: list[list[Label | None]],
-    samples: int,
-    seed: int,
-    per_class: bool,
-    confusion: bool,
-    picture: Path | None,
-) -> Scores:
-    own = sorted(_names(labels, runs[0]))
-    names = _names([*own], *runs)
-    count = len(names)
-    gold, *predictions = (_numbered(column, names, count) for column in (labels, *runs))
-    ours, *theirs = (classes.overall(gold, predicted, count) for predicted in predictions)
-    scores: Scores = {"classes": len(_names(labels)), "unanswered": runs[0].count(None), **ours}
-    resampled = classes.bootstrap(gold, predictions, count, samples, seed)
-    for name, draws in zip(classes.RESAMPLED, resampled.T):
-        scores |= {f"{name}_interval": classes.interval(draws[0])} if samples else {}
-        if theirs:
-            scores |= {f"{name}_against": theirs[0][name], f"{name}_difference": ours[name] - theirs[0][name]}
-        if theirs and samples:
-            scores[f"{name}_difference_interval"] = classes.interval(draws[0] - draws[1])
-            scores[f"{name}_p_value"] = classes.p_value(draws[0] - draws[1])
-    if per_class:
-        scores["per_class"] = _rows(label=own, **classes.by_class(gold, predictions[0], count))
-    if confusion or picture:
-        matrix = classes.confusion(gold, predictions[0], count)[: len(own)]
-        counts, unanswered = matrix[:, : len(own)], matrix[:, count]
-        scores |= {"confusion": {"labels": own, "counts": counts, "unanswered": unanswered}} if confusion else {}
-        if picture:
-            _draw(
-                picture,
-                plots.confusion_plot,
-                own,
-                np.column_stack([counts, unanswered]) if unanswered.any() else counts,
-            )
-    return scores
-
-
-def _decision_scores(columns: Columns, losses: Losses) -> Scores:
-    """Left out unless every record has one of the three regions: `region` may well be a place name."""
-    if not all(region in REGIONS for region in columns["region"]):
-        return {}
-    regions = np.array([REGIONS.index(region) for region in columns["region"]])
-    right = np.array([label == predicted for label, predicted in zip(columns["label"], columns["predicted"])])
-    coverage, deferred, rejected = np.bincount(regions, minlength=3) / len(regions)
-    return {
-        "coverage": coverage,
-        "deferred": deferred,
-        "rejected": rejected,
-        "accepted_accuracy": right[regions == 0].mean() if coverage else None,
-        "decision_cost": losses.of(regions, right).mean(),
-    }
-
-
 def _paired(ours: Columns, path: PathLike) -> list[Label | None]:
     """The other run's prediction for each of our records: by id if all have their own, else by position."""
     theirs, _ = _labelled(Source(read_chunks([str(path)])))
     if not any(theirs["task"]):
         raise DataError(f"{path}: no record has `predicted`")
     rows: list[Any] = list(range(len(theirs["id"])))
-    if all(len(_names(run["id"])) == len(run["id"]) for run in (ours, theirs)):
+    if all(len(distinct(run["id"])) == len(run["id"]) for run in (ours, theirs)):
         rows = list(map(dict(zip(theirs["id"], rows)).get, ours["id"]))
     if len(theirs["id"]) != len(ours["id"]) or None in rows or [theirs["label"][r] for r in rows] != ours["label"]:
         raise DataError(f"{path}: a paired comparison needs the same records, with the same labels, in both runs")

@@ -1,6 +1,7 @@
 """The regions command."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from rtk.errors import BadLineError, DataError, UsageError
@@ -54,11 +55,10 @@ def regions(
         registry: Registry = model.stage
         if rule := Rule.of(alpha, beta, costs, registry.rule):
             model.decide("rule", rule, lasting=not resumed)
-        batches = source.batches(_readers(registry, model.stamp))
+        batches = source.map(_readers(registry, model.stamp), _packed)
         try:
             with storage.keeping(model, ready=lambda: registry.universe is not None):
                 for documents in _measured(batches, registry, storage):
-                    documents.answers["payload"] = encode(documents.records).splitlines()
                     if changes:
                         yield from _written(source, registry.changes(documents))
                     else:
@@ -71,6 +71,11 @@ def regions(
             source.notify(f"{registry.replaced} known id{'s' * (registry.replaced > 1)} replaced")
         if not changes:
             yield from (source.encode_all(registry.summary()) if summary else _written(source, registry.objects()))
+
+
+def _packed(documents: Documents) -> Documents:
+    """Each record as one line, which takes far less room while it waits."""
+    return replace(documents, records=encode(documents.records).splitlines())
 
 
 def _written(source: Source, objects: Iterable[tuple[bytes, dict[str, Any]]]) -> Iterator[bytes]:

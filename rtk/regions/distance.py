@@ -133,10 +133,9 @@ def _euclidean_tiles(
         for column in range(start, stop, step):
             rough = rows[row : row + TILE_ROWS] @ columns[column : min(column + step, stop)].T
             near = rough <= np.float32(edge + error)
-            cells = np.flatnonzero(near)
-            cells = cells[rough.ravel()[cells] > edge - error]
-            if len(cells):
-                i, j = np.divmod(cells, near.shape[1])
+            sure = rough <= np.float32(edge - error)
+            if np.count_nonzero(sure) < np.count_nonzero(near):
+                i, j = np.divmod(np.flatnonzero(near ^ sure), near.shape[1])
                 near[i, j] = _squared(left[row + i], right[column + j]) <= limit
             yield row, column, near
 

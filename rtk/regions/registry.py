@@ -1,20 +1,23 @@
-"""The objects of a universe by id, and what the approximations say of each."""
+"""The objects of a universe by id."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from rtk.regions import distance
-from rtk.regions.decision import REGIONS, Rule
+from rtk.regions.decision import Rule
 from rtk.regions.distance import Points, Scale, ScaleName
+from rtk.regions.memberships import describe, shares_of, summarise
 from rtk.regions.universe import Universe
-from rtk.text.arrays import DECIMALS, Array, expect, ratio, require
+from rtk.text.arrays import Array, expect, require
 from rtk.text.documents import Documents, Label
-from rtk.text.stage import Stage
+from rtk.text.sparse import Sparse
+from rtk.text.stage import Stage, spans
 from rtk.text.terms import Vocabulary
+
+_CELLS = 1 << 20
 
 Move = tuple[Label, int | None, int | None]
 """An id, the slot that it leaves, and the slot that it takes."""
@@ -55,9 +58,11 @@ class Registry(Stage):
         require(len(self.slots) == len(self.names) == len(self.payloads) == len(universe), "objects")
         require(universe.counts.shape[1] == len(set(self.classes)) == len(self.classes), "classes")
         if self.numeric:
-            expect(universe.table, "f", len(universe), len(self.scaling.low), low=-1e101, high=1e101)  # type: ignore[arg-type, union-attr]
+            if universe.table is None or self.scaling is None:
+                raise ValueError("no table")
+            expect(universe.table, "f", len(universe), len(self.scaling.low), low=-1e101, high=1e101)
         else:
-            require(universe.table is None and universe.points.width <= len(self.vocabulary), "vocabulary")  # type: ignore[union-attr]
+            require(universe.table is None and (universe.vectors or Sparse()).width <= len(self.vocabulary), "terms")
 
     @property
     def _universe(self) -> Universe:
@@ -91,7 +96,7 @@ class Registry(Stage):
         numbers = {label: number for number, label in enumerate(self.classes)}
         self._universe.reserve(self._points(documents), np.array([numbers[label] for label in labels], np.int64))
         moves: list[Move] = []
-        for name, label, payload in zip(documents.answers["name"], documents.labels, documents.answers["payload"]):
+        for name, label, payload in zip(documents.answers["name"], documents.labels, documents.records):
             if label is None:
                 moves.append((name, self.slots.pop(name), None))
             else:
@@ -138,84 +143,30 @@ class Registry(Stage):
     def _altered(self, touched: Array, before: Array, old: int | None, new: int | None) -> list[tuple[int, Any, Any]]:
         """The object that moved comes first, and then those near it."""
         universe = self._universe
-        regions = self.rule.regions(_shares(np.concatenate([before, universe.counts[touched]])))
+        regions = self.rule.regions(shares_of(np.concatenate([before, universe.counts[touched]])))
         differs = (regions[: len(touched)] != regions[len(touched) :]).any(1) | (touched == old) | (touched == new)
         slots = touched[differs]
         counts = np.concatenate([before[differs], universe.counts[slots]])
-        views = list(self.describe(counts, np.tile(universe.classes[slots], 2)))
+        views = list(
+            describe(counts, np.tile(universe.classes[slots], 2), self.classes, range(len(self.classes)), self.rule)
+        )
         was, now = dict(zip(slots.tolist(), views)), dict(zip(slots.tolist(), views[len(slots) :]))
         mover = (old if new is None else new, was.get(old), now.get(new))
         same = mover[1] and mover[2] and all(mover[1][k] == mover[2][k] for k in ("region", "lower_of", "upper_of"))
         others = [(slot, was[slot], now[slot]) for slot in sorted(was) if slot not in (old, new)]
         return others if same else [mover, *others]  # type: ignore[list-item]
 
-    def describe(self, counts: Array, classes: Array, present: Array | None = None) -> Iterator[dict[str, Any]]:
-        """The fields of each object, from its neighbour counts and its class."""
-        order = sorted(range(len(self.classes)), key=self.classes.__getitem__)
-        order = [number for number in order if present is None or present[number]]
-        labels = [self.classes[number] for number in order]
-        shares = _shares(counts)
-        regions = self.rule.regions(shares)
-        own = np.arange(len(classes)), classes
-        lists: dict[bytes, tuple[list[Label], list[Label]]] = {}
-        patterns = np.ascontiguousarray(regions[:, order]).view(f"V{len(order)}").ravel().tolist()
-        columns = (
-            counts.sum(1).tolist(),
-            shares[own].round(2 * DECIMALS).tolist(),
-            regions[own].tolist(),
-            patterns,
-        )
-        for total, share, region, pattern in zip(*columns):
-            if pattern not in lists:
-                lower, upper = ([place < limit for place in pattern] for limit in (1, 2))
-                lists[pattern] = list(compress(labels, lower)), list(compress(labels, upper))
-            lower_of, upper_of = lists[pattern]
-            yield {
-                "neighbours": total,
-                "isolated": total == 1,
-                "probability": share,
-                "region": REGIONS[region],
-                "lower_of": lower_of,
-                "upper_of": upper_of,
-            }
-
     def objects(self) -> Iterator[tuple[bytes, dict[str, Any]]]:
         if self.universe:
-            classes, present = (
-                self.universe.classes,
-                np.bincount(self.universe.classes, minlength=len(self.classes)),
-            )
-            step = (1 << 20) // len(self.classes) + 1
-            for start in range(0, len(classes), step):
-                span = slice(start, start + step)
-                yield from zip(self.payloads[span], self.describe(self.universe.counts[span], classes[span], present))
+            counts, classes = self.universe.counts, self.universe.classes
+            present = np.unique(classes).tolist()
+            for span in spans(0, len(classes), _CELLS // len(self.classes) + 1):
+                yield from zip(
+                    self.payloads[span], describe(counts[span], classes[span], self.classes, present, self.rule)
+                )
 
     def summary(self) -> Iterator[dict[str, Any]]:
-        """A line a class. Its regions divide all objects, members or not."""
-        if not self.universe:
-            return
-        counts, classes = self.universe.counts, self.universe.classes
-        totals = counts.sum(1)
-        for number in sorted(np.unique(classes).tolist(), key=self.classes.__getitem__):
-            member, shares = classes == number, counts[:, number] / totals
-            regions = self.rule.regions(shares)
-            sizes = dict(zip(REGIONS, np.bincount(regions, minlength=3).tolist()))
-            upper = sizes["positive"] + sizes["boundary"]
-            as_member, as_other = (self.rule.losses.of(regions, np.array(side)) for side in (True, False))
-            expected = shares @ as_member + (1 - shares) @ as_other
-            yield {
-                "label": self.classes[number],
-                "objects": int(member.sum()),
-                "isolated": int((totals[member] == 1).sum()),
-                **sizes,
-                "accuracy": round(sizes["positive"] / upper, DECIMALS) if upper else 0.0,
-                "quality": round(float((regions[member] == 0).mean()), DECIMALS),
-                "cost": round(float(expected), DECIMALS),
-                "delta": self.delta,
-                "alpha": self.rule.alpha,
-                "beta": self.rule.beta,
-            }
-
-
-def _shares(counts: Array) -> Array:
-    return ratio(counts, counts.sum(1, keepdims=True))
+        if self.universe:
+            settings = {"delta": self.delta, "alpha": self.rule.alpha, "beta": self.rule.beta}
+            for line in summarise(self.universe.counts, self.universe.classes, self.classes, self.rule):
+                yield line | settings

@@ -16,6 +16,7 @@ from rtk.text.terms import Terms
 class Label(str):
     """A name that remembers how its record spelt it. The number 1 and the text "1" are one name."""
 
+    __slots__ = ("written",)
     written: bytes
 
     @staticmethod
@@ -38,7 +39,7 @@ class Documents:
     """Epoch seconds, or NaN."""
     titles: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
-    values: list[list[float]] = field(default_factory=list)
+    values: list[Sequence[float]] = field(default_factory=list)
     tokens: Terms = field(default_factory=Terms)
     upper: Terms = field(default_factory=Terms)
     weights: Terms = field(default_factory=Terms)

@@ -1,0 +1,115 @@
+"""The fields that evaluate writes, from the columns that it read."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rtk.errors import DataError
+from rtk.evaluation import classes, events
+from rtk.io.files import replace_file
+from rtk.regions.decision import REGIONS, Losses
+from rtk.report import plots
+from rtk.text.arrays import Array
+from rtk.text.documents import Label
+
+Columns = dict[str, list[Any]]
+Scores = dict[str, Any]
+
+
+def _draw(path: Path, plot: Callable[..., bytes], *data: Any) -> None:
+    replace_file(path, plot(*data, path.suffix[1:].lower()))
+
+
+def _numbered(values: list[Label | None], names: list[Label], absent: int) -> Array:
+    numbers: dict[Label | None, int] = {name: number for number, name in enumerate(names)}
+    return np.array([numbers.get(value, absent) for value in values], np.int64)
+
+
+def distinct(*columns: list[Label | None]) -> list[Label]:
+    return list(dict.fromkeys(value for column in columns for value in column if value is not None))
+
+
+def _rows(**columns: Any) -> list[Scores]:
+    return [dict(zip(columns, row)) for row in zip(*columns.values())]
+
+
+def event_scores(columns: Columns, costs: events.DetectionCosts, per_topic: bool, picture: Path | None) -> Scores:
+    topic_names, event_names = distinct(columns["label"]), distinct(columns["event"])
+    topics, found = _numbered(columns["label"], topic_names, -1), _numbered(columns["event"], event_names, -1)
+    table = events.by_topic(topics, found, costs)
+    scores: Scores = {"topics": len(topic_names), "events": len(event_names)}
+    scores |= {"miss": table.miss.mean(), "false_alarm": table.false_alarm.mean(), "cost": table.cost.mean()}
+    scores |= dict(zip(("bcubed_precision", "bcubed_recall", "bcubed_f1"), events.bcubed(topics, found)))
+    first = events.first_stories(topics)
+    if any(new is not None for new in columns["new"]):
+        miss, false_alarm = events.first_story_errors(first, np.array(columns["new"], bool))
+        scores |= {"first_story_miss": miss, "first_story_false_alarm": false_alarm}
+        scores["first_story_cost"] = costs.normalised(miss, false_alarm)
+    if any(similarity is not None for similarity in columns["similarity"]):
+        curve = events.det_curve(first, np.array(columns["similarity"], float))
+        scores["first_story_min_cost"] = costs.normalised(*curve).min()
+        if picture:
+            _draw(picture, plots.det_plot, *curve, costs.normalised(*curve))
+    elif picture:
+        raise DataError("the DET curve needs `similarity`, which no record has")
+    if per_topic:
+        named = [event_names[event] if event >= 0 else None for event in table.event]
+        scores["per_topic"] = _rows(label=topic_names, **table._asdict() | {"event": named})
+    return scores
+
+
+def class_scores(
+    labels: list[Label | None],
+    runs: list[list[Label | None]],
+    samples: int,
+    seed: int,
+    per_class: bool,
+    confusion: bool,
+    picture: Path | None,
+) -> Scores:
+    own = sorted(distinct(labels, runs[0]))
+    names = distinct([*own], *runs)
+    count = len(names)
+    gold, *predictions = (_numbered(column, names, count) for column in (labels, *runs))
+    ours, *theirs = (classes.overall(gold, predicted, count) for predicted in predictions)
+    scores: Scores = {"classes": len(distinct(labels)), "unanswered": runs[0].count(None), **ours}
+    resampled = classes.bootstrap(gold, predictions, count, samples, seed)
+    for name, draws in zip(classes.RESAMPLED, resampled.T):
+        scores |= {f"{name}_interval": classes.interval(draws[0])} if samples else {}
+        if theirs:
+            scores |= {f"{name}_against": theirs[0][name], f"{name}_difference": ours[name] - theirs[0][name]}
+        if theirs and samples:
+            scores[f"{name}_difference_interval"] = classes.interval(draws[0] - draws[1])
+            scores[f"{name}_p_value"] = classes.p_value(draws[0] - draws[1])
+    if per_class:
+        scores["per_class"] = _rows(label=own, **classes.by_class(gold, predictions[0], count))
+    if confusion or picture:
+        matrix = classes.confusion(gold, predictions[0], count)[: len(own)]
+        counts, unanswered = matrix[:, : len(own)], matrix[:, count]
+        scores |= {"confusion": {"labels": own, "counts": counts, "unanswered": unanswered}} if confusion else {}
+        if picture:
+            _draw(
+                picture,
+                plots.confusion_plot,
+                own,
+                np.column_stack([counts, unanswered]) if unanswered.any() else counts,
+            )
+    return scores
+
+
+def decision_scores(columns: Columns, losses: Losses) -> Scores:
+    """Left out unless every record has one of the three regions: `region` may well be a place name."""
+    if not all(region in REGIONS for region in columns["region"]):
+        return {}
+    regions = np.array([REGIONS.index(region) for region in columns["region"]])
+    right = np.array([label == predicted for label, predicted in zip(columns["label"], columns["predicted"])])
+    coverage, deferred, rejected = np.bincount(regions, minlength=3) / len(regions)
+    return {
+        "coverage": coverage,
+        "deferred": deferred,
+        "rejected": rejected,
+        "accepted_accuracy": right[regions == 0].mean() if coverage else None,
+        "decision_cost": losses.of(regions, right).mean(),
+    }

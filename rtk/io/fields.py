@@ -1,6 +1,7 @@
 """Readers for the fields that commands use, each with its checks and its advice."""
 
 import math
+import struct
 from array import array
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,7 +14,7 @@ from rtk.io.names import usual_name
 from rtk.io.records import Reader, Record, Table
 from rtk.io.times import epoch_seconds, parse_time
 from rtk.text.documents import Documents, Label
-from rtk.text.numbering import BREAK
+from rtk.text.numbering import BREAK, joined
 from rtk.text.terms import Terms
 
 STAMP = "prepared"
@@ -111,10 +112,10 @@ def _read_tokens(record: Record) -> str:
     """Each token followed by a break. A list as rtk writes it is never taken apart into strings."""
     written = bytes(record.get("tokens", b""))
     if written.startswith(b'["') and written.endswith(b'"]') and b"\\" not in written:
-        joined = written[2:-2].replace(b'","', BREAK.encode())
-        if b'"' not in joined:
-            return joined.decode() + BREAK
-    return "".join([token.replace(BREAK, " ") + BREAK for token in _read_token_list(record)])
+        terms = written[2:-2].replace(b'","', BREAK.encode())
+        if b'"' not in terms:
+            return terms.decode() + BREAK
+    return joined(_read_token_list(record))
 
 
 def read_time(record: Record) -> float:
@@ -141,7 +142,14 @@ def values_reader(width: int | None) -> Reader:
 
 def _number_map(name: str, low: float, high: float, default: Any = ...) -> Reader:
     kind = dict[str, Annotated[float, msgspec.Meta(ge=low, le=high)]]
-    return typed(name, kind, "an object of terms and numbers", default)
+    decode = typed(name, kind, "an object of terms and numbers", default)
+
+    def read(record: Record) -> tuple[str, bytes]:
+        """The terms and the numbers, each packed while they are still in the processor's cache."""
+        numbers = decode(record)
+        return joined(numbers), struct.pack(f"{len(numbers)}d", *numbers.values())
+
+    return read
 
 
 _READERS: dict[str, dict[str, Reader]] = {
@@ -175,7 +183,8 @@ def to_documents(table: Table) -> Documents:
         documents.tokens = tokens.with_data(tokens.positions() < tokens.spread(titles))
     for name, column in columns.items():
         if name in ("upper", "weights"):
-            setattr(documents, name, Terms.from_dicts(column))
+            terms, numbers = zip(*column)
+            setattr(documents, name, Terms.from_joined(terms).with_data(np.frombuffer(b"".join(numbers))))
         elif hasattr(documents, name):
             setattr(documents, name, column)
         else:

@@ -138,6 +138,11 @@ def encode(records: Iterable[Mapping[str, Any]], fields: Sequence[str] | None = 
     return _encoder.encode_lines(records)
 
 
+def encoded(value: Any) -> msgspec.Raw:
+    """A large value, turned into its JSON while it is still in the processor's cache."""
+    return msgspec.Raw(_encoder.encode(value))
+
+
 def amend(records: list[Record], added: Mapping[str, Iterable[Any]], stale: Iterable[str] = ()) -> list[Record]:
     """Drop the stale fields of each record, and put the added ones at its end."""
     dropped = {*stale, *added}

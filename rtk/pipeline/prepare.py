@@ -7,7 +7,7 @@ from typing import Any, Literal
 from rtk.errors import UsageError
 from rtk.io import wordlists
 from rtk.io.fields import STAMP
-from rtk.io.records import amend
+from rtk.io.records import amend, encoded
 from rtk.pipeline import stamps
 from rtk.pipeline.model import Model, agree, given, stage_class
 from rtk.pipeline.source import Source
@@ -176,7 +176,7 @@ def _written(source: Source, step: Step, documents: Documents) -> bytes:
     if command == "tolerance":
         added = {"upper": documents.upper.dicts(), **documents.answers}
     elif command == "weight":
-        added = {"weights": documents.weights.dicts()}
+        added = {"weights": map(encoded, documents.weights.dicts())}
     else:
         added = {"tokens": documents.tokens.lists()}
     own_label = documents.learnt_from or [False] * len(documents)

@@ -35,6 +35,7 @@ def _folding(bare: bool) -> Array:
     table = np.arange(0x10000, dtype=np.uint16)
     table[0xFF01:0xFF5F] -= 0xFEE0
     table[[0, ord(BREAK), 0xA0, 0x3000]] = ord(" ")
+    table[(table >= ord("A")) & (table <= ord("Z"))] += ord("a") - ord("A")
     table[ord("…")] = ord("。")
     table[_INVISIBLE] = table[_VARIATION_SELECTORS] = _DROPPED
     if bare:
@@ -62,13 +63,16 @@ def _unescape(entity: re.Match[str]) -> str:
     return html.unescape(re.sub("(?:amp;)+", "", entity[0]) if entity[0][-4:] != "amp;" else "&")
 
 
-def normalise(texts: Sequence[str], bare: bool = False) -> list[str]:
-    """Resolve entities, unwrap lines, drop invisible characters, apply NFKC, simplify and lower-case.
+def normalise(texts: Sequence[str]) -> list[str]:
+    """Resolve entities, unwrap lines, drop invisible characters, apply NFKC, simplify and lower-case."""
+    return normalise_marked(texts, bare=False)[0] if texts else []
 
-    For a `bare` text, each run of the marks that only ever separate words becomes one space.
+
+def normalise_marked(texts: Sequence[str], bare: bool) -> tuple[list[str], set[int]]:
+    """Also gives the places of the texts that hold more than ASCII, simplified Chinese and common marks.
+
+    In a `bare` text, each run of the marks that only ever separate words becomes one space.
     """
-    if not texts:
-        return []
     whole = _BETWEEN_TEXTS.join([text.replace(_BETWEEN_TEXTS, " ") for text in texts])
     whole = _WRAP.sub("", _ENTITY.sub(_unescape, whole).replace("\r\n", "\n"))
     folded = _folding(bare).take(np.frombuffer(whole.encode("utf-16-le"), np.uint16))
@@ -79,7 +83,7 @@ def normalise(texts: Sequence[str], bare: bool = False) -> list[str]:
     folded = folded[kept]
     results = folded.tobytes().decode("utf-16-le").split(_BETWEEN_TEXTS)
     breaks = np.flatnonzero(folded == ord(_BETWEEN_TEXTS))
-    unusual = np.flatnonzero(_unusual().take(folded))
-    for place in set(np.searchsorted(breaks, unusual).tolist()):
-        results[place] = _simplifier().convert(unicodedata.normalize("NFKC", results[place]))
-    return list(map(str.lower, results))
+    unusual = set(np.searchsorted(breaks, np.flatnonzero(_unusual().take(folded))).tolist())
+    for place in unusual:
+        results[place] = _simplifier().convert(unicodedata.normalize("NFKC", results[place])).lower()
+    return results, unusual

@@ -1,6 +1,7 @@
 """Numbering millions of short strings without a dictionary lookup for each."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from itertools import count
 
 import numpy as np
@@ -33,32 +34,46 @@ def string_keys(strings: list[str]) -> Array:
     return np.diff(sums[bounds])
 
 
-def number_strings(joined: str) -> tuple[Array, list[str]]:
+def joined(strings: Collection[str]) -> str:
+    """Each string followed by BREAK. One inside a string becomes a space."""
+    whole = BREAK.join(strings) + BREAK
+    return whole if whole.count(BREAK) == len(strings) else "".join(s.replace(BREAK, " ") + BREAK for s in strings)
+
+
+def number_strings(text: str) -> tuple[Array, list[str]]:
     """The number of each string, and the distinct strings.
 
     A string of up to seven units, with its end, is two machine words. Those claim a slot in a hash table, and
     all that equal the slot's holder share its number. The few that are longer, or lose, go through a dict.
     """
-    data = joined.encode("utf-16-le") + bytes(16)
+    data = text.encode("utf-16-le") + bytes(16)
     units = np.frombuffer(data, np.uint16)
     words = np.ndarray((len(units) - _UNITS + 1,), np.uint64, data, strides=(2,))
     bounds = np.concatenate([[0], np.flatnonzero(units == ord(BREAK)) + 1])
     strings = Sparse(bounds, units, units)
     starts, sizes = bounds[:-1], strings.sizes
     first = words[starts] & _MASKS.take(sizes, mode="clip")
-    second = words[starts + _UNITS] & _MASKS.take(sizes - _UNITS, mode="clip")
+    longer, second = np.flatnonzero(sizes > _UNITS), np.zeros(len(starts), np.uint64)
+    second[longer] = words[starts[longer] + _UNITS] & _MASKS.take(sizes[longer] - _UNITS, mode="clip")
 
     bits = min(len(starts).bit_length() + 1, 19)
-    slots = ((first * _MIXERS[0] + second * _MIXERS[1]) >> np.uint64(64 - bits)).view(np.int64)
+    hashes = first * _MIXERS[0]
+    hashes[longer] += second[longer] * _MIXERS[1]
+    hashes >>= np.uint64(64 - bits)
+    slots = hashes.view(np.int64)
     table = np.full(1 << bits, -1, np.int32)
     short = sizes <= 2 * _UNITS
-    table[slots[short]] = np.flatnonzero(short)
+    table[slots[::-1]] = np.arange(len(slots), dtype=np.int32)[::-1]  # Common strings come early, and win.
     taken = np.flatnonzero(table >= 0)
+    taken = taken[short[table[taken]]]
     holders = table[taken]
+    table.fill(-1)
     table[taken] = np.arange(len(taken))
     numbers = table.take(slots)
+    short &= numbers >= 0
     if len(holders):
-        short &= (first[holders].take(numbers) == first) & (second[holders].take(numbers) == second)
+        short &= first[holders].take(numbers) == first
+        short[longer] &= second[holders].take(numbers[longer]) == second[longer]
 
     def spelt(chosen: Array) -> list[str]:
         return strings.take(chosen).data.tobytes().decode("utf-16-le").split(BREAK)[:-1]

@@ -13,7 +13,7 @@ import numpy as np
 from rtk.text.arrays import Array
 from rtk.text.documents import Documents
 from rtk.text.engines import load_engine
-from rtk.text.normalise import normalise
+from rtk.text.normalise import normalise_marked
 from rtk.text.numbering import BREAK, number_strings
 from rtk.text.sparse import Sparse, offsets
 from rtk.text.stage import Stage
@@ -67,10 +67,12 @@ class Segmenter(Stage):
             raise ValueError("inconsistent dictionary")
 
     def apply(self, documents: Documents) -> None:
-        parts = normalise(list(chain.from_iterable(zip(documents.titles, documents.texts))), bare=not self._phrases)
-        joined, sizes = [], []
-        for part in parts:
-            pieces = self._pieces(part) if part else []
+        parts = list(chain.from_iterable(zip(documents.titles, documents.texts)))
+        parts, unusual = normalise_marked(parts, bare=not self._phrases)
+        joined, sizes, cut = [], [], self._cut
+        for place, part in enumerate(parts):
+            protected = self._phrases or (place in unusual and _FOREIGN_LETTER.search(part))
+            pieces = self._cut_around(part) if protected else cut(part) if part else []
             sizes.append(len(pieces))
             if pieces:
                 joined.append(BREAK.join(pieces))
@@ -80,10 +82,8 @@ class Segmenter(Stage):
         tokens = Sparse(offsets(sizes)[::2], numbers, in_title, len(pieces)).renumbered(kept, len(words))
         documents.tokens = Terms.named(tokens, words)
 
-    def _pieces(self, text: str) -> list[str]:
-        """Words and marks; each with its tag if tags are needed."""
-        if not self._phrases and not _FOREIGN_LETTER.search(text):
-            return self._cut(text)
+    def _cut_around(self, text: str) -> list[str]:
+        """Like `_cut`, but phrases and foreign words stay whole."""
         pieces = []
         for position, part in enumerate(self._protected.split(text)):
             if position % 2:
@@ -112,6 +112,7 @@ class Segmenter(Stage):
 
     @cached_property
     def _cut(self) -> Callable[[str], list[str]]:
+        """Text to words and marks; each with its tag if tags are needed."""
         words = [entry for entry in self.dictionary if _HAN_WORD.fullmatch(entry.word)]
         engine = load_engine(self.engine, private=bool(words))
         for word, frequency, tag in sorted(words, key=lambda entry: len(entry.word)):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, compress, pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
 from rtk.text.arrays import Array, require
-from rtk.text.numbering import BREAK, mixed, number_strings, string_keys
+from rtk.text.numbering import BREAK, joined, mixed, number_strings, string_keys
 from rtk.text.sparse import Sparse, offsets
 
 
@@ -33,14 +33,7 @@ class Terms(Sparse):
 
     @staticmethod
     def from_rows(rows: Sequence[Collection[str]]) -> Terms:
-        terms = Terms.from_joined([BREAK.join(row) + BREAK if row else "" for row in rows])
-        if len(terms.indices) == sum(map(len, rows)):
-            return terms
-        return Terms.from_rows([[term.replace(BREAK, " ") for term in row] for row in rows])
-
-    @staticmethod
-    def from_dicts(rows: Sequence[dict[str, float]]) -> Terms:
-        return Terms.from_rows(rows).with_data(np.fromiter(chain.from_iterable(map(dict.values, rows)), float))
+        return Terms.from_joined(list(map(joined, rows)))
 
     @staticmethod
     def join(parts: Sequence[Terms]) -> Terms:

@@ -131,8 +131,9 @@ class Weighter(Stage):
 
 def _shapes(terms: Terms) -> Array:
     lengths = np.fromiter(map(len, terms.vocabulary), np.int64)
-    spelt = np.fromiter(map(str.isascii, terms.vocabulary), bool)
-    factors: Array = BY_LENGTH[np.minimum(lengths, 3 - spelt)]
+    long = np.flatnonzero(lengths > 2)
+    lengths[long] = 3 - np.fromiter(map(str.isascii, terms.names(long)), bool)
+    factors: Array = BY_LENGTH[lengths]
     return factors
 
 

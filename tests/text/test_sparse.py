@@ -38,7 +38,15 @@ def test_distinct_counts_in_reading_order(rows):
 @given(weights, st.integers(1, 4))
 def test_top_keeps_the_largest_and_the_first_of_equals(rows, count):
     expected = [set(sorted(row, key=lambda term: -abs(row[term]))[:count]) for row in rows]
-    assert list(map(set, Terms.from_dicts(rows).top(count).lists())) == expected
+    assert (
+        list(
+            map(
+                set,
+                Terms.from_rows(rows).with_data(np.array([x for row in rows for x in row.values()])).top(count).lists(),
+            )
+        )
+        == expected
+    )
 
 
 @given(st.lists(st.lists(words, unique=True), max_size=5))

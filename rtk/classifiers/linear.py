@@ -42,10 +42,12 @@ def ridge(matrix: Any, targets: Array, penalty: float, tolerance: float) -> Arra
 def complement_bayes(matrix: Any, members: Array) -> Array:
     """−ln P(feature | any other class), centred."""
     inside = abs(matrix).T @ members
-    outside = np.maximum(inside.sum(1, keepdims=True) - inside, 0) + BAYES_SMOOTHING
-    weights: Array = -np.log(outside / outside.sum(0))
-    weights -= weights.mean(1, keepdims=True)
-    weights[~inside.any(1)] = 0
+    ones = np.ones(inside.shape[1], inside.dtype)  # Products are far faster than sums along a short axis.
+    totals = (inside @ ones)[:, None]
+    outside = np.maximum(totals - inside, 0) + BAYES_SMOOTHING
+    weights: Array = np.log(np.ones(len(inside), inside.dtype) @ outside / outside)
+    weights -= (weights @ ones / len(ones))[:, None]
+    weights *= totals > 0
     return weights
 
 

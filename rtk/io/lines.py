@@ -8,13 +8,11 @@ import select
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import count
 from typing import NamedTuple
 
 from rtk.errors import BadLineError
 
-FIRST_CHUNK, LARGEST_CHUNK = 1 << 18, 1 << 20
-"""Small chunks share a small input among the workers; large ones repeat less work on their vocabularies."""
+CHUNK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 27
 STANDARD_INPUT = "standard input"
 _READ_ERRORS = (OSError, EOFError, zlib.error)
@@ -46,14 +44,13 @@ def read_chunks(paths: Sequence[str]) -> Iterator[Chunk]:
 def widen_pipe(descriptor: int) -> None:
     """A larger pipe makes larger batches, and lets neighbouring commands work side by side."""
     with suppress(OSError, AttributeError):
-        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
 
 
 def _blocks(path: str) -> Iterator[bytes]:
     """Bytes as they come, with an empty block before each wait."""
-    sizes = (min(FIRST_CHUNK * (1 + done // 2), LARGEST_CHUNK) for done in count())
     if path.lower().endswith(".gz"):
-        yield from _unpacked(path, sizes)
+        yield from _unpacked(path)
         return
     with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as file:
         widen_pipe(file.fileno())
@@ -62,23 +59,23 @@ def _blocks(path: str) -> Iterator[bytes]:
             if not select.select([file], [], [], patience)[0]:
                 patience = _IDLE_SECONDS
                 yield b""
-            elif block := os.read(file.fileno(), next(sizes)):
+            elif block := os.read(file.fileno(), CHUNK_BYTES):
                 patience = 0.0
                 yield block
             else:
                 return
 
 
-def _unpacked(path: str, sizes: Iterator[int]) -> Iterator[bytes]:
+def _unpacked(path: str) -> Iterator[bytes]:
     """Of a damaged file too, all that can be read."""
-    block, size = bytearray(), next(sizes)
+    block = bytearray()
     try:
         with gzip.open(path) as packed:
-            while part := packed.read1(size):
+            while part := packed.read1(CHUNK_BYTES):
                 block += part
-                if len(block) >= size:
+                if len(block) >= CHUNK_BYTES:
                     yield bytes(block)
-                    block, size = bytearray(), next(sizes)
+                    block = bytearray()
     except _READ_ERRORS:
         yield bytes(block)
         raise

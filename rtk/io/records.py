@@ -81,7 +81,7 @@ def mend_escapes(line: bytes) -> bytes:
 def check_limits(line: bytes) -> None:
     if len(line) > LONGEST_LINE + 1:
         raise ValueError(_TOO_LONG)
-    if _is_scarce(line, b"[") and _is_scarce(line, b"{"):
+    if len(line) <= DEEPEST_NESTING or (_is_scarce(line, b"[") and _is_scarce(line, b"{")):
         return
     depth = 0
     for bracket in re.finditer(rb"[\[\]{}]", _STRING.sub(b"", line)):

@@ -13,7 +13,8 @@ from rtk.io.lines import Chunk
 
 T = TypeVar("T")
 
-_WORTH_A_POOL = 1 << 18
+_WORTH_A_POOL = 900_000
+"""Bytes read so far. Less is done sooner than workers would start."""
 _work: Callable[[Chunk], Any]
 
 
@@ -34,7 +35,7 @@ def in_order(
             yield chunk, future.result()
 
     with ExitStack() as stack:
-        pool = None
+        pool, read = None, 0
         while True:
             try:
                 chunk = next(chunks, None)
@@ -43,7 +44,8 @@ def in_order(
                 raise
             if chunk is None:
                 break
-            if not pool and jobs > 1 and chunk.lines and (meanwhile or sum(map(len, chunk.lines)) > _WORTH_A_POOL):
+            read += sum(map(len, chunk.lines))
+            if not pool and jobs > 1 and chunk.lines and (meanwhile or read > _WORTH_A_POOL):
                 pool = _start(work, jobs)
                 stack.callback(pool.shutdown, cancel_futures=True)
             if pool and chunk.lines:

@@ -129,12 +129,12 @@ def test_each_record_comes_out_before_the_next_goes_in(command):
 
 @pytest.mark.parametrize("command", ["segment", "detect"])
 def test_jobs_do_not_change_the_output(command):
-    Path("in").write_bytes(jsonl(NEWS * 150))
+    Path("in").write_bytes(jsonl(NEWS * 400))
     assert run(f"rtk {command} --jobs 1 in") == run(f"rtk {command} --jobs 3 in", PYTHONWARNINGS="error")
 
 
 def test_progress_shows_on_a_terminal():
-    Path("in").write_bytes(jsonl(NEWS * 150))
+    Path("in").write_bytes(jsonl(NEWS * 400))
     screen, terminal = pty.openpty()
     slow_reader = "stty cols 80 rows 24 <&2; rtk segment in | (head -c 1 >/dev/null; sleep 0.7; cat >/dev/null)"
     subprocess.run(["bash", "-c", slow_reader], stderr=terminal, env=ENV, check=True)

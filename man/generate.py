@@ -18,6 +18,7 @@ EXIT_STATUS = """## Exit status
 0 on success; 1 for bad data, a model that cannot be used, or an unmet `--require`; 2 for a wrong call.
 A closed pipe ends it silently, by SIGPIPE.
 """
+TABLE_WIDTH = 72
 SECTIONS = {"Reads": "Fields read", "Adds": "Fields written", "Writes": "Output", "Streams": "Streaming"}
 
 
@@ -47,7 +48,10 @@ def block(node):
         head, *rows = [[inline(cell) for cell in row.children] for part in node.children for row in part.children]
         if len(head) == 2:
             return "".join(f".TP\n\\&{term}\n\\&{meaning}\n" for term, meaning in rows)
-        lines = ["\t".join(f"T{{\n\\&{c}\nT}}" if len(c) > 24 else rf"\&{c}" for c in row) for row in [head, *rows]]
+        if sum(max(map(len, column)) + 3 for column in zip(head, *rows)) > TABLE_WIDTH:
+            facts = ("; ".join(f"{name}: {cell}" for name, cell in zip(head[1:], row[1:]) if cell) for row in rows)
+            return "".join(f".TP\n\\&{row[0]}\n\\&{fact}\n" for row, fact in zip(rows, facts))
+        lines = ["\t".join(rf"\&{cell}" for cell in row) for row in [head, *rows]]
         return f".PP\n.TS\n{'lB ' * len(head)}\n{'l ' * len(head)}.\n" + "\n".join(lines) + "\n.TE\n"
     return f".PP\n\\&{inline(node)}\n"
 

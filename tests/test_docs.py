@@ -52,6 +52,6 @@ def test_generated_pages_are_current():
 @pytest.mark.skipif(not shutil.which("man"), reason="needs man")
 def test_pages_render_without_warnings():
     done = shell(
-        f"for page in {ROOT}/man/man?/*; do man --warnings --local-file $page; done", MANWIDTH="120", LC_ALL="C.UTF-8"
+        f"for page in {ROOT}/man/man?/*; do man --warnings --local-file $page; done", MANWIDTH="80", LC_ALL="C.UTF-8"
     )
     assert done.stderr == b"" and done.stdout.count(b"EXIT STATUS") == len(HELP)

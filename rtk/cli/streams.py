@@ -3,9 +3,9 @@
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rtk.cli.options import listed
 from rtk.errors import DataError, StopSignalError
@@ -26,22 +26,36 @@ def source(files: list[Path] | None, fields: str | None, rejects: Path | None, j
         guard_output(rejects, *(Path("/dev/stdin") if str(path) == "-" else path for path in paths))
     chunks = read_chunks(list(map(str, paths)))
     # Of the commands in a pipeline, only the one that reads the files shows progress.
-    if os.isatty(2) and not os.isatty(1) and all(path.is_file() for path in paths):
+    if _shows_progress() and all(path.is_file() for path in paths):
         chunks = _with_progress(chunks, paths)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return Source(chunks, paths, listed(fields) or None, rejects, jobs or min(cores, MOST_JOBS), _notify, True)
+    jobs = jobs or min(cores, MOST_JOBS)
+    return Source(chunks, paths, listed(fields) or None, rejects, jobs, _notify, own_process=True, track=_track)
 
 
 def _notify(message: str) -> None:
     os.write(2, f"rtk {sys.argv[1]}: {message}\n".encode(errors="replace"))
 
 
-def _with_progress(chunks: Iterator[Chunk], paths: list[Path]) -> Iterator[Chunk]:
+def _bar(**settings: Any) -> Any:
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # no thread, since workers are forked
+    return tqdm(desc=f"rtk {sys.argv[1]}", delay=0.5, leave=False, **settings)
+
+
+def _track(parts: Sequence[Any]) -> Iterable[Any]:
+    return _bar(iterable=parts, unit="part") if _shows_progress() else parts
+
+
+def _shows_progress() -> bool:
+    """A bar would be mixed up with output on the same terminal."""
+    return os.isatty(2) and not os.isatty(1)
+
+
+def _with_progress(chunks: Iterator[Chunk], paths: list[Path]) -> Iterator[Chunk]:
     total = None if any(path.suffix == ".gz" for path in paths) else sum(path.stat().st_size for path in paths)
-    with tqdm(desc=f"rtk {sys.argv[1]}", total=total, unit="B", unit_scale=True, delay=0.5, leave=False) as bar:
+    with _bar(total=total, unit="B", unit_scale=True) as bar:
         for chunk in chunks:
             yield chunk
             bar.update(sum(map(len, chunk.lines)))

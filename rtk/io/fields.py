@@ -19,6 +19,8 @@ from rtk.text.terms import Terms
 
 STAMP = "prepared"
 LARGEST_NUMBER = 1e60
+NO_TERMS = ("", b"")
+"""Empty `weights`, as their reader gives them."""
 
 _any = msgspec.json.decode
 _MAKERS = {

@@ -7,8 +7,7 @@ from typing import Literal
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
-BEIJING = timezone(timedelta(hours=8))
-_EPOCH = datetime(1970, 1, 1, 8)
+_EPOCH = datetime(1970, 1, 1, 8)  # in Beijing
 _ZONES = {
     "UTC": 0,
     "GMT": 0,

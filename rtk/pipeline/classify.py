@@ -68,7 +68,7 @@ def classify(
         elif folds:
             readers = chain.chain_readers(steps, marks, False, leak_proof=True)
             documents = Documents.join(list(_prepared(source, readers, steps)))
-            for held in training.out_of_fold(steps, documents, folds):
+            for held in training.out_of_fold(steps, documents, folds, source.track):
                 _answered(held)
             yield from source.encode_all(documents.records)
         else:

@@ -16,9 +16,13 @@ from rtk.regions.decision import Rule
 from rtk.regions.distance import ScaleName
 from rtk.regions.registry import Registry
 from rtk.text.documents import Documents, Label
+from rtk.text.stage import spans
 
 FEWEST_TO_FIX = 10
+_OBJECTS_AT_ONCE = 20_000
 
+_ABSENT = {"labels": None, "values": (), "weights": fields.NO_TERMS}
+"""What a removal has in place of an object's fields."""
 _read_op = fields.typed("op", str, '"add" or "remove"', "add")
 _read_id = fields.name_reader("id", required=True)
 
@@ -113,7 +117,7 @@ def _readers(registry: Registry, stamp: list[str]) -> dict[str, Reader]:
         return name
 
     readers = fields.readers_for(registry.reads() | {"label"}, len(registry.scaling.low) if registry.scaling else None)
-    readers = {name: unless_removing(read, None if name == "labels" else {}) for name, read in readers.items()}
+    readers = {name: unless_removing(read, _ABSENT[name]) for name, read in readers.items()}
     check = stamps.stamp_reader(None, None if registry.numeric else stamp, "the first objects")
     # The name comes last: only a record that has passed every other check may change the set of live ones.
     return {"stamps": check, "ids": _read_id, **readers, "name": read_name}
@@ -145,7 +149,7 @@ def _measured(batches: Iterator[Documents], registry: Registry, storage: Storage
             registry.fix_geometry(first)
             if automatic:
                 storage.source.notify(f"chose the radius --delta {registry.delta}")
-            yield first
+            yield from map(first.take, storage.source.track(list(spans(0, len(first), _OBJECTS_AT_ONCE))))
     yield from batches
 
 

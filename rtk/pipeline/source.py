@@ -40,6 +40,8 @@ class Source:
     notify: Callable[[str], None] = field(default=lambda message: None)
     own_process: bool = False
     """Whether rtk may take over the handling of signals."""
+    track: Callable[[Sequence[Any]], Iterable[Any]] = field(default=lambda parts: parts)
+    """Shows progress through the parts of a long piece of work."""
     append_rejects: bool = False
     after_chunk: Callable[[int], None] = field(default=lambda lines: None)
     """Told how many lines of a chunk were taken, once their results have been written."""

@@ -5,12 +5,14 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal, TypeVar
 
 from rtk.errors import DataError
 from rtk.io.fields import readers_for
 from rtk.io.models import pack
 from rtk.io.records import Reader
+from rtk.io.times import epoch_seconds
 from rtk.pipeline import stamps
 from rtk.pipeline.source import Source
 from rtk.text.documents import Documents
@@ -23,6 +25,7 @@ Mode = Literal["apply", "stream", "window", "fit"]
 
 MAKES = {"segment": "tokens", "select-features": "tokens", "tolerance": "upper", "weight": "weights"}
 _APPLIED_AT_ONCE = 1024
+_MIDNIGHT = epoch_seconds(datetime(1970, 1, 1))
 
 
 @dataclass(eq=False)
@@ -111,7 +114,7 @@ class _Window:
         elif self.extent:
             for row, time in enumerate(documents.times):
                 if not math.isnan(time):
-                    before, self.slot = self.slot, (time + 8 * 3600) // self.extent.seconds
+                    before, self.slot = self.slot, (time - _MIDNIGHT) // self.extent.seconds
                     if before != self.slot and not math.isnan(before):
                         yield row
 

@@ -1,6 +1,6 @@
 """Learning a classifier together with the stages before it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
@@ -64,13 +64,15 @@ def _sharpness(steps: list[Step], documents: Documents) -> float:
     return 1.0 if gains is None else float(gains[0])
 
 
-def out_of_fold(steps: list[Step], documents: Documents, count: int) -> Iterator[Documents]:
+def out_of_fold(
+    steps: list[Step], documents: Documents, count: int, track: Callable[[range], Iterable[int]]
+) -> Iterator[Documents]:
     """Every record, with the answers of a chain that learnt from the other folds."""
     if len(documents) < count:
         raise DataError(f"nothing to cross-validate: {len(documents)} records cannot fill {count} folds")
     classes = documents.classes()[1]
     folds = calibration.stratified_folds(classes, count, seed=1)
-    for fold in range(count):
+    for fold in track(range(count)):
         if classes.any() and not np.ptp(classes[folds != fold]):
             raise DataError(f"without fold {fold + 1} only one class is left: give two classes two records each")
         fresh = [unlearnt(step) for step in steps if step.mode == "fit"]

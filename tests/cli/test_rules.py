@@ -136,7 +136,7 @@ def test_jobs_do_not_change_the_output(command):
 def test_progress_shows_on_a_terminal():
     Path("in").write_bytes(jsonl(NEWS * 400))
     screen, terminal = pty.openpty()
-    slow_reader = "stty cols 80 rows 24 <&2; rtk segment in | (head -c 1 >/dev/null; sleep 0.7; cat >/dev/null)"
+    slow_reader = "stty cols 80 rows 24 <&2; rtk segment --jobs 1 in | (head -c 1; sleep 0.7; cat) >/dev/null"
     subprocess.run(["bash", "-c", slow_reader], stderr=terminal, env=ENV, check=True)
     os.write(terminal, b".")
     assert b"rtk segment:" in os.read(screen, 4096)

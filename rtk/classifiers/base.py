@@ -80,8 +80,11 @@ class Classifier(Stage):
         gains = calibration.fit_gains(scores, classes)
         self.gains = self.gains if gains is None else gains
 
+    def row_keys(self, matrix: Sparse, by_data: bool) -> Array:
+        return Terms.named(matrix, self.vocabulary.terms).row_keys(by_data)
+
     def folds(self, matrix: Sparse, classes: Array) -> list[Array]:
-        return list(calibration.held_out(classes, Terms.named(matrix, self.vocabulary.terms).row_keys(self.numeric)))
+        return list(calibration.held_out(classes, self.row_keys(matrix, by_data=self.numeric)))
 
     def _matrix(self, documents: Documents) -> Sparse:
         if self.numeric:

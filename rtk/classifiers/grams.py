@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rtk.text.arrays import Array, expect, no_floats, no_integers, require, run_starts
-from rtk.text.normalise import code_points
+from rtk.text.numbering import code_points
 from rtk.text.sparse import Sparse, offsets
 
 _CHARACTER_BITS = 21

@@ -13,7 +13,7 @@ from rtk.text.arrays import Array, expect, no_floats, no_integers, ratio, requir
 from rtk.text.documents import Documents
 from rtk.text.sparse import Sparse
 from rtk.text.tally import Union, added
-from rtk.text.terms import Terms, Vocabulary
+from rtk.text.terms import Vocabulary
 
 SAMPLE = 1000
 PURITY_POWER, PURITY_SMOOTHING, HIGHEST_POWER = 1.5, 0.1, 0.75
@@ -128,7 +128,7 @@ class SoftSet(Classifier):
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         self.sums, self.squares, self.sizes = self._totals(matrix, classes)
-        hashes = Terms.named(matrix, self.vocabulary.terms).row_keys(by_data=True)
+        hashes = self.row_keys(matrix, by_data=True)
         self.moments, self.moments_of_ones = reduction.moments(matrix, hashes)
         self._draw(matrix, classes, hashes)
 
@@ -162,7 +162,7 @@ class SoftSet(Classifier):
         sides = list(zip((self, other), terms.places, classes.places))
         sample = Sparse.stack([side.sample.renumbered(places, len(terms.names)) for side, places, _ in sides])
         sample_classes = np.concatenate([places[side.sample_classes] for side, _, places in sides])
-        self._draw(sample, sample_classes, Terms.named(sample, terms.names).row_keys(by_data=True))
+        self._draw(sample, sample_classes, self.row_keys(sample, by_data=True))
 
     def settle(self) -> None:
         dropped = reduction.dispensable(self.moments, self.moments_of_ones)

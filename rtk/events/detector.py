@@ -49,8 +49,7 @@ class Detector(Stage):
 
     def __post_init__(self) -> None:
         self.horizon = self.horizon or ("" if self.paper else HORIZON)
-        self._bounded = bool(self.horizon)
-        self._horizon = Extent.parse(self.horizon or HORIZON)
+        self._horizon = Extent.parse(self.horizon) if self.horizon else None
 
     def reads(self) -> set[str]:
         return {"weights", "time"}
@@ -82,8 +81,8 @@ class Detector(Stage):
                 answers += self._assign(vectors.take(block), lengths[block], times[block], learn)
             if learn:
                 self.clock = (self.clock + [time for time in times if not math.isnan(time)])[-CLOCK_RECORDS:]
-                if self._bounded and self.seen % PRUNE_EVERY == 0:
-                    self._prune()
+                if self._horizon and self.seen % PRUNE_EVERY == 0:
+                    self._prune(self._horizon)
         documents.answers |= dict(zip(("event", "new", "similarity"), map(list, zip(*answers))))
 
     def _vectors(self, weights: Terms, learn: bool) -> Sparse:
@@ -117,7 +116,7 @@ class Detector(Stage):
                 answers.append((None, False, None))
                 continue
             cosines = dots[row] * events.factors
-            if self._bounded and (self._horizon.seconds or self.seen > self._horizon.records):
+            if self._horizon and (self._horizon.seconds or self.seen > self._horizon.records):
                 cosines[events.past(self._horizon, self.seen, time)] = 0
             best, score = self._best(cosines[:count], events, length, time, learn)
             new = best < 0 or score < threshold
@@ -167,10 +166,10 @@ class Detector(Stage):
         square = max(square, 1e-12)
         return (1 / math.sqrt(square) if self.paper else similarity.cosine_factor(square, size)) / UNIT**2
 
-    def _prune(self) -> None:
+    def _prune(self, horizon: Extent) -> None:
         """Retire old events, shorten long centroids, and forget the terms that none holds any more."""
         now = float(np.median(self.clock)) if self.clock else math.nan
-        live = np.flatnonzero(~self.events.past(self._horizon, self.seen, now))
+        live = np.flatnonzero(~self.events.past(horizon, self.seen, now))
         live = np.sort(live[np.argsort(self.events.last_seen[live])[-MOST_EVENTS:]])
         centroids = self.centroids.by_event(HAN_COUNT + len(self.vocabulary), len(self.events)).take(live)
         self.events = self.events.take(live)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from rtk.text.arrays import Array, count_along
-from rtk.text.normalise import HAN_COUNT, HAN_FIRST, code_points
+from rtk.text.normalise import HAN_COUNT, HAN_FIRST
+from rtk.text.numbering import code_points
 from rtk.text.sparse import Sparse, offsets
 from rtk.text.terms import Terms
 

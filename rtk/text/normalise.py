@@ -10,7 +10,7 @@ import numpy as np
 import opencc
 
 from rtk.text.arrays import Array
-from rtk.text.numbering import BREAK
+from rtk.text.numbering import BREAK, code_points
 
 HAN_FIRST, HAN_COUNT = 0x4E00, 0x5200
 
@@ -23,10 +23,6 @@ _WIDE_MARKS = "。、“”‘’《》〈〉【】「」『』—–·・"
 _WRAP = re.compile(r"\n(?:(?<=[\u2e80-\uffef]\n)(?=\S)|(?<=\S\n)(?=[\u2e80-\u2fff\u3001-\uffef]))")
 # Only with the semicolon: "R&D&notes" holds no entity.
 _ENTITY = re.compile(r"&(?:amp;)*#?\w{1,32};")
-
-
-def code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 @cache

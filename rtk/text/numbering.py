@@ -17,6 +17,10 @@ _MASKS = np.array([(1 << 16 * units) - 1 for units in range(_UNITS + 1)], np.uin
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
 def mixed(numbers: Array) -> Array:
     """Unsigned 64-bit numbers, scrambled one to one."""
     for multiplier in _MIXERS:
@@ -28,7 +32,7 @@ def mixed(numbers: Array) -> Array:
 def string_keys(strings: list[str]) -> Array:
     """A 64-bit hash of each. Among a million strings, the odds that any two share one are 1 in 30 million."""
     bounds = offsets(np.fromiter(map(len, strings), np.int64, len(strings)))
-    letters = np.frombuffer("".join(strings).encode("utf-32-le"), np.uint32)
+    letters = code_points("".join(strings))
     places = Sparse(bounds, letters).positions() + 1
     sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed((places << 32 | letters).view(np.uint64)))])
     return np.diff(sums[bounds])

@@ -75,8 +75,7 @@ def _records(
             if not rejects:
                 cause = f"not {options.encoding}" if isinstance(error, UnicodeError) else error
                 raise BadLineError(f"{row.place}: {cause}") from None
-            original = row.original.removesuffix("\n") or (readable(path) if in_folder else row.place)
-            rejects.add([f"{original}\n".encode(errors="surrogateescape")])
+            rejects.add([row.original.removesuffix("\n").encode(errors="surrogateescape") + b"\n"])
         else:
             yield record
     if failure:

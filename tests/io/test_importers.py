@@ -156,3 +156,14 @@ def test_nested_folders_and_links():
     Path("c/train/体育/2023/1.txt").write_text("比赛")
     Path("c/train/loop").symlink_to("..")
     assert column(api.read("c"), "label") == ["体育"]
+
+
+def test_only_a_fence_around_the_whole_file_is_dropped():
+    content = 'text,label\n"a\n```\nb",x\n'
+    for file in (content, f"```csv\n{content}```\n"):
+        assert column(imported("a.csv", file), "text") == ["a\n```\nb"]
+
+
+def test_a_rejected_item_of_a_json_array_is_kept():
+    done = shell("rtk import --rejects bad --fields text", b'[{"text":"a"},{"text":"b","time":"soon","n":1.10}]')
+    assert (done.stdout, Path("bad").read_text()) == (b'{"text":"a"}\n', '{"text":"b","time":"soon","n":1.10}\n')

@@ -52,6 +52,14 @@ def _unreadable(error: OSError) -> None:
     raise DataError(f"{error.filename}: {error.strerror}")
 
 
+def _unfenced(lines: list[str]) -> list[str]:
+    """Only a fence around the whole file goes. One further in is part of some document."""
+    filled = [place for place, line in enumerate(lines) if line.strip()]
+    if len(filled) > 1 and all(_FENCE.fullmatch(lines[place]) for place in (filled[0], filled[-1])):
+        lines[filled[0]] = lines[filled[-1]] = "\n"
+    return lines
+
+
 def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     """Errors name the line but not the file. A text file in a folder is one document."""
     data, suffix = read_bytes(path), _suffix(path)
@@ -62,8 +70,8 @@ def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     text = to_text(data, options.encoding, "surrogateescape" if options.encoding else "strict").removesuffix("\x1a")
     if kind == "text":
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-        return iter([Row("line 1", {"text": text, "source": readable(path)}, named=True)])
-    lines = ["\n" if _FENCE.fullmatch(line) else line for line in io.StringIO(text, newline="")]
+        return iter([Row("line 1", {"text": text, "source": readable(path)}, readable(path), named=True)])
+    lines = _unfenced(io.StringIO(text, newline="").readlines())
     if kind == "json" or (kind is None and re.match(r'\s*(\{\s*["}]|\[\s*[{"\]])', text)):
         return json_layouts.json_rows(lines, options)
     if kind == "lines":

@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Raw
+import msgspec
 
 from rtk.errors import BadLineError, UpstreamError
 from rtk.io.importers.rows import Options, Row
 from rtk.io.records import ERROR_FIELD, TOO_DEEP, mend_escapes
 
 # Numbers stay as they were typed; NaN, which pandas writes for an empty cell, is null.
-_decoder = json.JSONDecoder(parse_float=Raw, parse_int=Raw, parse_constant=lambda name: None, strict=False)
+_decoder = json.JSONDecoder(
+    parse_float=msgspec.Raw, parse_int=msgspec.Raw, parse_constant=lambda name: None, strict=False
+)
 _BETWEEN = re.compile(r"[^\s,\ufeff]")
 _CONTENT = {"title", "text", "values"}
 
@@ -69,10 +71,18 @@ def json_rows(lines: list[str], options: Options) -> Iterator[Row]:
             yield from (_row(f"line {number}", record, line) for record in records)
 
 
+def _spelt(record: Any) -> str:
+    """A record that has no line of its own, as one. It is what --rejects keeps."""
+    try:
+        return msgspec.json.encode(record).decode()
+    except UnicodeError:  # It holds a broken byte.
+        return json.dumps(record, ensure_ascii=False, default=lambda number: bytes(number).decode())
+
+
 def _document_rows(text: str, options: Options) -> Iterator[Row]:
     try:
         records = (record for value in _values(text) for record in _records(value, options))
-        yield from (_row(f"record {number}", record, "") for number, record in enumerate(records, 1))
+        yield from (_row(f"record {number}", record, _spelt(record)) for number, record in enumerate(records, 1))
     except json.JSONDecodeError as error:
         raise BadLineError(f"line {error.lineno}: malformed JSON: {error.msg}") from None
     except RecursionError:

@@ -7,7 +7,8 @@ import pytest
 
 from rtk.io.models import MAGIC
 from tests.io.models import LEARNERS, use
-from tests.support import failure, shell
+from tests.io.pipelines import PIPELINES
+from tests.support import failure, parsed, run, shell
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -22,6 +23,15 @@ def test_files_of_every_released_format_still_work(path):
         path.with_name("answers.json").read_text(), parse_float=lambda x: pytest.approx(float(x), abs=1e-4)
     )
     assert use(kind, "m.rtk") == expected[kind]
+
+
+@pytest.mark.parametrize("folder", sorted(RELEASED.glob("*/pipelines/*")), ids=lambda path: path.name)
+def test_released_pipelines_go_on_with_their_files(folder):
+    for path in folder.glob("*.rtk.gz"):
+        Path(path.stem).write_bytes(gzip.decompress(path.read_bytes()))
+    pipeline = PIPELINES[folder.name]
+    expected = parsed((folder / "answers.jsonl").read_bytes())
+    assert run(f"{pipeline.use} --fields {pipeline.answer}") == expected
 
 
 @pytest.mark.parametrize(

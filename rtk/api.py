@@ -24,14 +24,14 @@ import msgspec
 
 from rtk.errors import BadLineError, DataError, RtkError, UnmetError, UsageError
 from rtk.io.lines import Chunk
-from rtk.pipeline import classify as classifying
-from rtk.pipeline import detect as detecting
-from rtk.pipeline import evaluate as evaluating
-from rtk.pipeline import importing, prepare
-from rtk.pipeline import regions as approximating
-from rtk.pipeline import report as reporting
-from rtk.pipeline.merge import merge
-from rtk.pipeline.source import Source
+from rtk.runtime import classify as classifying
+from rtk.runtime import detect as detecting
+from rtk.runtime import evaluate as evaluating
+from rtk.runtime import importing, prepare
+from rtk.runtime import regions as approximating
+from rtk.runtime import report as reporting
+from rtk.runtime.merge import merge
+from rtk.runtime.source import Source
 
 __all__ = [
     "DataError",

@@ -5,8 +5,7 @@ import ast
 from tests.support import ROOT
 
 METHODS = {"selection", "tolerance", "weighting", "events", "classifiers", "regions", "evaluation", "report"}
-LAYERS = [{"__init__", "errors"}, {"text"}, METHODS | {"io"}, {"pipeline"}, {"cli", "api"}, {"__main__"}]
-SIDEWAYS = {("classifiers", "regions")}
+LAYERS = [{"__init__", "errors"}, {"core"}, {"text"}, METHODS | {"io"}, {"runtime"}, {"cli", "api"}, {"__main__"}]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
 
 
@@ -22,7 +21,7 @@ def imports():
 
 def test_each_part_imports_only_those_below_it():
     pairs = {(part, [*module, "__init__"][1]) for part, module in imports() if module[0] == "rtk"}
-    assert {(user, used) for user, used in pairs if user != used and HEIGHT[user] <= HEIGHT[used]} == SIDEWAYS
+    assert not {(user, used) for user, used in pairs if user != used and HEIGHT[user] <= HEIGHT[used]}
 
 
 def test_methods_know_nothing_of_json_or_the_command_line():

@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from rtk.classifiers import calibration
+from rtk.core.arrays import DECIMALS, Array, expect, require
+from rtk.core.decision import REGIONS, Rule
+from rtk.core.distance import Scale, ScaleName
+from rtk.core.documents import Documents, Label
+from rtk.core.sparse import Sparse
+from rtk.core.stage import Stage
+from rtk.core.terms import Terms, Vocabulary
 from rtk.errors import DataError
-from rtk.regions.decision import REGIONS, Rule
-from rtk.regions.distance import Scale, ScaleName
-from rtk.text.arrays import DECIMALS, Array, expect, require
-from rtk.text.documents import Documents, Label
-from rtk.text.sparse import Sparse
-from rtk.text.stage import Stage
-from rtk.text.terms import Terms, Vocabulary
 
 Method = Literal["linear", "soft-set", "knn", "neighborhood"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rtk.text.arrays import Array
+from rtk.core.arrays import Array
 
 NO_SPREAD = 1e-5
 """Scores this close say nothing, as when no held-out record shares a term with the rest."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rtk.text.arrays import Array, expect, no_floats, no_integers, require, run_starts
-from rtk.text.numbering import code_points
-from rtk.text.sparse import Sparse, offsets
+from rtk.core.arrays import Array, expect, no_floats, no_integers, require, run_starts
+from rtk.core.numbering import code_points
+from rtk.core.sparse import Sparse, offsets
 
 _CHARACTER_BITS = 21
 _TEXTS_AT_ONCE = 1 << 20

@@ -8,10 +8,10 @@ import numpy as np
 
 from rtk.classifiers.base import CELLS, ScaledClassifier, margins
 from rtk.classifiers.grams import Grams
-from rtk.text.arrays import Array, expect, ratio
-from rtk.text.documents import Documents
+from rtk.core.arrays import Array, expect, ratio
+from rtk.core.documents import Documents
+from rtk.core.sparse import Sparse
 from rtk.text.normalise import normalise
-from rtk.text.sparse import Sparse
 
 Characters = Literal["text", "terms", "none"]
 

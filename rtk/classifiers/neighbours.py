@@ -6,11 +6,11 @@ import numpy as np
 
 from rtk.classifiers import calibration
 from rtk.classifiers.base import ScaledClassifier, margins
-from rtk.regions import distance
-from rtk.regions.distance import Points
-from rtk.text.arrays import Array, expect, no_integers, ratio, require
-from rtk.text.documents import Documents
-from rtk.text.sparse import Sparse
+from rtk.core import distance
+from rtk.core.arrays import Array, expect, no_integers, ratio, require
+from rtk.core.distance import Points
+from rtk.core.documents import Documents
+from rtk.core.sparse import Sparse
 
 TEXT_NEIGHBOURS, NUMERIC_NEIGHBOURS = 35, 5
 

@@ -7,8 +7,8 @@ odds of about 2⁻⁵⁰). The sums behind the fingerprints add up across shards
 
 import numpy as np
 
-from rtk.text.arrays import Array
-from rtk.text.sparse import Sparse
+from rtk.core.arrays import Array
+from rtk.core.sparse import Sparse
 
 EXACT_COLUMNS = 20
 _RESOLUTION = 1e9

@@ -8,12 +8,12 @@ import numpy as np
 
 from rtk.classifiers import reduction
 from rtk.classifiers.base import CELLS, Classifier, margins
+from rtk.core.arrays import Array, expect, no_floats, no_integers, ratio, require
+from rtk.core.documents import Documents
+from rtk.core.sparse import Sparse
+from rtk.core.tally import Union, added
+from rtk.core.terms import Vocabulary
 from rtk.errors import DataError
-from rtk.text.arrays import Array, expect, no_floats, no_integers, ratio, require
-from rtk.text.documents import Documents
-from rtk.text.sparse import Sparse
-from rtk.text.tally import Union, added
-from rtk.text.terms import Vocabulary
 
 SAMPLE = 1000
 PURITY_POWER, PURITY_SMOOTHING, HIGHEST_POWER = 1.5, 0.1, 0.75

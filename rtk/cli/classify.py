@@ -61,7 +61,7 @@ def command(
 
     Streams: with --load.
     """
-    from rtk.pipeline.classify import classify
+    from rtk.runtime.classify import classify
 
     output = classify(
         streams.source(files, fields, rejects, jobs),

@@ -53,7 +53,7 @@ def command(
 
     Streams: yes, except --paper on text or tokens.
     """
-    from rtk.pipeline.detect import detect
+    from rtk.runtime.detect import detect
 
     output = detect(
         streams.source(files, fields, rejects, jobs),

@@ -60,7 +60,7 @@ def command(
 
     Streams: no.
     """
-    from rtk.pipeline.evaluate import evaluate
+    from rtk.runtime.evaluate import evaluate
 
     output = evaluate(
         streams.source(files, fields, rejects),

@@ -54,7 +54,7 @@ def command(
 
     Streams: no; it reads one whole file at a time.
     """
-    from rtk.pipeline.importing import import_files
+    from rtk.runtime.importing import import_files
 
     output = import_files(
         streams.source(files, fields, rejects),

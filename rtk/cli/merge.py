@@ -27,6 +27,6 @@ def command(
 
     Streams: no.
     """
-    from rtk.pipeline.merge import merge
+    from rtk.runtime.merge import merge
 
     merge(models, save=save)

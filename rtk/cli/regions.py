@@ -51,7 +51,7 @@ def command(
 
     Streams: with --changes, once the scale and the radius are fixed. Otherwise it writes at the end.
     """
-    from rtk.pipeline.regions import regions
+    from rtk.runtime.regions import regions
 
     output = regions(
         streams.source(files, fields, rejects),

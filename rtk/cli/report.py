@@ -31,6 +31,6 @@ def command(
 
     Streams: no.
     """
-    from rtk.pipeline.report import report
+    from rtk.runtime.report import report
 
     streams.write(report(streams.source(files, fields, rejects, jobs), terms=terms, html=html))

@@ -49,7 +49,7 @@ def command(
 
     Streams: yes.
     """
-    from rtk.pipeline.prepare import segment
+    from rtk.runtime.prepare import segment
 
     output = segment(
         streams.source(files, fields, rejects, jobs),

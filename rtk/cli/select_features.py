@@ -54,7 +54,7 @@ def command(
 
     Streams: with --load or --method dictionary. Otherwise it reads its whole input first.
     """
-    from rtk.pipeline.prepare import select_features
+    from rtk.runtime.prepare import select_features
 
     output = select_features(
         streams.source(files, fields, rejects, jobs),

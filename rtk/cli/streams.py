@@ -12,14 +12,14 @@ from rtk.errors import DataError, StopSignalError
 from rtk.io.lines import Chunk, read_chunks, widen_pipe
 
 if TYPE_CHECKING:
-    from rtk.pipeline.source import Source
+    from rtk.runtime.source import Source
 
 MOST_JOBS = 8
 
 
 def source(files: list[Path] | None, fields: str | None, rejects: Path | None, jobs: int | None = 1) -> "Source":
-    from rtk.pipeline.source import Source
-    from rtk.pipeline.storage import guard_output
+    from rtk.runtime.source import Source
+    from rtk.runtime.storage import guard_output
 
     paths = files or [Path("-")]
     if rejects:

@@ -44,7 +44,7 @@ def command(
 
     Streams: yes. --window holds back a window; --save, --list, and --paper with no window, the whole input.
     """
-    from rtk.pipeline.prepare import tolerance
+    from rtk.runtime.prepare import tolerance
 
     output = tolerance(
         streams.source(files, fields, rejects, jobs),

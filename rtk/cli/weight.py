@@ -30,7 +30,7 @@ def command(
 
     Streams: yes. --window holds back a window; --save, and --paper with no window, the whole input.
     """
-    from rtk.pipeline.prepare import weight
+    from rtk.runtime.prepare import weight
 
     source = streams.source(files, fields, rejects, jobs)
     streams.write(weight(source, paper=paper, window=window, save=save, load=load, state=state, resume=resume))

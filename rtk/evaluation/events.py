@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtk.text.arrays import Array, ratio
+from rtk.core.arrays import Array, ratio
 
 
 class DetectionCosts(NamedTuple):

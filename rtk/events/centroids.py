@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rtk.text.arrays import Array, require
-from rtk.text.sparse import Sparse
+from rtk.core.arrays import Array, require
+from rtk.core.sparse import Sparse
 
 UNIT = 2.0**20
 """Vectors are whole numbers on this scale, so sums of their products are exact in any order."""

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rtk.core.arrays import DECIMALS, Array, expect, require
+from rtk.core.documents import Documents
+from rtk.core.extent import Extent
+from rtk.core.sparse import Sparse
+from rtk.core.stage import Stage, spans
+from rtk.core.terms import Terms, Vocabulary
 from rtk.events import features, similarity
 from rtk.events.centroids import UNIT, Centroids, quantised
 from rtk.events.table import TIMES_KEPT, EventTable
-from rtk.text.arrays import DECIMALS, Array, expect, require
-from rtk.text.documents import Documents
-from rtk.text.extent import Extent
 from rtk.text.normalise import HAN_COUNT
-from rtk.text.sparse import Sparse
-from rtk.text.stage import Stage, spans
-from rtk.text.terms import Terms, Vocabulary
 
 HORIZON = "50000"
 PAPER_THRESHOLD = 0.25

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rtk.text.arrays import Array, count_along
+from rtk.core.arrays import Array, count_along
+from rtk.core.numbering import code_points
+from rtk.core.sparse import Sparse, offsets
+from rtk.core.terms import Terms
 from rtk.text.normalise import HAN_COUNT, HAN_FIRST
-from rtk.text.numbering import code_points
-from rtk.text.sparse import Sparse, offsets
-from rtk.text.terms import Terms
 
 MOST_TERMS = 100
 SPELT_TERMS = 30

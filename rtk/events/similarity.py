@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from rtk.text.extent import DAY
+from rtk.core.extent import DAY
 
 THRESHOLD = 0.2
 RIVALS = 15

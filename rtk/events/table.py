@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rtk.core.arrays import Array, expect, no_floats, no_integers, padded
+from rtk.core.extent import Extent
 from rtk.events.similarity import IMPLAUSIBLE_GAP
-from rtk.text.arrays import Array, expect, no_floats, no_integers, padded
-from rtk.text.extent import Extent
 
 TIMES_KEPT = 3
 """Several, so that one wrong date cannot make an event look old."""

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from rtk.core.documents import Documents, Label
+from rtk.core.numbering import BREAK, joined
+from rtk.core.terms import Terms
 from rtk.io.names import usual_name
 from rtk.io.records import Reader, Record, Table
 from rtk.io.times import epoch_seconds, parse_time
-from rtk.text.documents import Documents, Label
-from rtk.text.numbering import BREAK, joined
-from rtk.text.terms import Terms
 
 STAMP = "prepared"
 LARGEST_NUMBER = 1e60

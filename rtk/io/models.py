@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from rtk.core.documents import Label
 from rtk.errors import DataError
 from rtk.io.fields import to_label
 from rtk.io.files import replace_file
 from rtk.io.ledger import Ledger
-from rtk.text.documents import Label
 
 FORMAT = 1
 MAGIC = b"rtk model\n"

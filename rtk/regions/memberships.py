@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rtk.regions.decision import REGIONS, Rule
-from rtk.text.arrays import DECIMALS, Array, ratio
-from rtk.text.documents import Label
+from rtk.core.arrays import DECIMALS, Array, ratio
+from rtk.core.decision import REGIONS, Rule
+from rtk.core.documents import Label
 
 
 def shares_of(counts: Array) -> Array:

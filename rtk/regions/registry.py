@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from rtk.regions import distance
-from rtk.regions.decision import Rule
-from rtk.regions.distance import Points, Scale, ScaleName
+from rtk.core import distance
+from rtk.core.arrays import Array, expect, require
+from rtk.core.decision import Rule
+from rtk.core.distance import Points, Scale, ScaleName
+from rtk.core.documents import Documents, Label
+from rtk.core.sparse import Sparse
+from rtk.core.stage import Stage, spans
+from rtk.core.terms import Vocabulary
 from rtk.regions.memberships import describe, shares_of, summarise
 from rtk.regions.universe import Universe
-from rtk.text.arrays import Array, expect, require
-from rtk.text.documents import Documents, Label
-from rtk.text.sparse import Sparse
-from rtk.text.stage import Stage, spans
-from rtk.text.terms import Vocabulary
 
 _CELLS = 1 << 20
 

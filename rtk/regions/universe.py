@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rtk.regions import distance
-from rtk.regions.distance import Points
-from rtk.text.arrays import Array, expect, no_integers, padded, require
-from rtk.text.sparse import Sparse
+from rtk.core import distance
+from rtk.core.arrays import Array, expect, no_integers, padded, require
+from rtk.core.distance import Points
+from rtk.core.sparse import Sparse
 
 _CELLS = 1 << 23
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rtk.text.arrays import Array, run_starts
-from rtk.text.sparse import Sparse, offsets
-from rtk.text.terms import Terms
+from rtk.core.arrays import Array, run_starts
+from rtk.core.sparse import Sparse, offsets
+from rtk.core.terms import Terms
 
 
 def describe(weights: Terms, events: Array, count: int) -> tuple[list[list[str]], Array]:

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from rtk.core.arrays import Array, ratio
 from rtk.errors import DataError, UsageError
-from rtk.text.arrays import Array, ratio
 
 FORMATS = ("png", "svg", "pdf")
 MOST_CLASSES = 60

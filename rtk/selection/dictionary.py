@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from rtk.text.documents import Documents
+from rtk.core.documents import Documents
+from rtk.core.stage import Stage
 from rtk.text.engines import dictionary_frequencies
-from rtk.text.stage import Stage
 
 
 @dataclass

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from rtk.core.arrays import Array, grouped, ratio, run_starts
+from rtk.core.numbering import mixed
+from rtk.core.sparse import Sparse
 from rtk.selection.scores import x_log_x
-from rtk.text.arrays import Array, grouped, ratio, run_starts
-from rtk.text.numbering import mixed
-from rtk.text.sparse import Sparse
 
 TIE = 1e-11
 """Scores this close are equal but for rounding; the first term wins."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtk.text.arrays import Array, ratio
+from rtk.core.arrays import Array, ratio
 
 
 def association(counts: Array, sizes: Array) -> Array:

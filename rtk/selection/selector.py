@@ -7,15 +7,15 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from rtk.core.arrays import DECIMALS, Array, expect, no_floats, no_integers, require
+from rtk.core.documents import Documents, Label
+from rtk.core.sparse import Sparse
+from rtk.core.stage import Stage
+from rtk.core.tally import Union, added
+from rtk.core.terms import Terms, Vocabulary
 from rtk.errors import DataError
 from rtk.selection import scores
 from rtk.selection.nmifs import nmifs
-from rtk.text.arrays import DECIMALS, Array, expect, no_floats, no_integers, require
-from rtk.text.documents import Documents, Label
-from rtk.text.sparse import Sparse
-from rtk.text.stage import Stage
-from rtk.text.tally import Union, added
-from rtk.text.terms import Terms, Vocabulary
 
 Method = Literal["chi2-star", "chi2", "nmifs", "ig", "df"]
 Combine = Literal["max", "mean", "quota"]

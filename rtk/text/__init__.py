@@ -1,1 +1,1 @@
-"""From text to terms, and the arrays and stage interface that every method shares."""
+"""Cleaning, normalising and cutting text."""

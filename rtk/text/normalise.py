@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 import opencc
 
-from rtk.text.arrays import Array
-from rtk.text.numbering import BREAK, code_points
+from rtk.core.arrays import Array
+from rtk.core.numbering import BREAK, code_points
 
 HAN_FIRST, HAN_COUNT = 0x4E00, 0x5200
 

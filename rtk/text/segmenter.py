@@ -10,14 +10,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rtk.text.arrays import Array
-from rtk.text.documents import Documents
+from rtk.core.arrays import Array
+from rtk.core.documents import Documents
+from rtk.core.numbering import BREAK, number_strings
+from rtk.core.sparse import Sparse, offsets
+from rtk.core.stage import Stage
+from rtk.core.terms import Terms, Vocabulary
 from rtk.text.engines import load_engine
 from rtk.text.normalise import normalise_marked
-from rtk.text.numbering import BREAK, number_strings
-from rtk.text.sparse import Sparse, offsets
-from rtk.text.stage import Stage
-from rtk.text.terms import Terms, Vocabulary
 
 EngineName = Literal["rjieba", "jieba"]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rtk.text.arrays import DECIMALS, Array
-from rtk.text.sparse import Sparse
-from rtk.text.stage import Stage
-from rtk.text.terms import Terms, Vocabulary
+from rtk.core.arrays import DECIMALS, Array
+from rtk.core.sparse import Sparse
+from rtk.core.stage import Stage
+from rtk.core.terms import Terms, Vocabulary
 
 TERMS_AT_ONCE = 2048
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from rtk.text.arrays import DECIMALS, Array, require
-from rtk.text.documents import Documents
-from rtk.text.sparse import Sparse
-from rtk.text.terms import Terms
+from rtk.core.arrays import DECIMALS, Array, require
+from rtk.core.documents import Documents
+from rtk.core.sparse import Sparse
+from rtk.core.terms import Terms
 from rtk.tolerance.base import TERMS_AT_ONCE, Tolerance
 
 KEY_TERMS = 32

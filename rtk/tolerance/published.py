@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rtk.text.arrays import Array, require
-from rtk.text.documents import Documents
-from rtk.text.sparse import Sparse
-from rtk.text.terms import Terms
+from rtk.core.arrays import Array, require
+from rtk.core.documents import Documents
+from rtk.core.sparse import Sparse
+from rtk.core.terms import Terms
 from rtk.tolerance.base import Tolerance
 
 

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from rtk.text.arrays import DECIMALS, Array, count_along, expect, no_integers, padded, ratio, require
-from rtk.text.documents import Documents
-from rtk.text.sparse import Sparse
-from rtk.text.stage import Stage, spans
-from rtk.text.terms import Terms, Vocabulary
+from rtk.core.arrays import DECIMALS, Array, count_along, expect, no_integers, padded, ratio, require
+from rtk.core.documents import Documents
+from rtk.core.sparse import Sparse
+from rtk.core.stage import Stage, spans
+from rtk.core.terms import Terms, Vocabulary
 
 PRUNE_EVERY = 16_384
 MOST_TERMS = 300_000

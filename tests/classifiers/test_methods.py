@@ -14,8 +14,8 @@ from rtk.classifiers import reduction
 from rtk.classifiers.grams import Grams
 from rtk.classifiers.linear import ridge
 from rtk.classifiers.soft_set import comparison_votes
-from rtk.text.sparse import Sparse
-from rtk.text.terms import Terms
+from rtk.core.sparse import Sparse
+from rtk.core.terms import Terms
 from tests.support import column, sample
 
 

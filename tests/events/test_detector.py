@@ -4,7 +4,7 @@ import pytest
 
 from rtk import api
 from rtk.events import detector
-from rtk.pipeline.model import Model
+from rtk.runtime.model import Model
 from tests import literal
 from tests.support import column, failure, run, sample, stories
 

@@ -16,6 +16,7 @@ EARLY_NEWS = f"head -n 14 {EXAMPLES}/news.jsonl"
 NEWS, TRAIN, TEST = (f"cat {EXAMPLES}/{name}.jsonl" for name in ("news", "train", "test"))
 LATE_NEWS = f"tail -n +15 {EXAMPLES}/news.jsonl"
 OWN_WORDS = f"rtk segment --pos n,v --dict {EXAMPLES}/words.txt --stopwords <(printf 'news\\nreport\\n')"
+ALL_WORDS = "rtk segment --no-builtin-stopwords"
 STATES = "rtk segment | rtk tolerance --state t.rtk | rtk weight --state w.rtk | rtk detect --state d.rtk"
 STAGES = "rtk segment | rtk select-features {0} f.rtk | rtk weight {0} w.rtk | rtk classify {0} m.rtk"
 PAPER = "rtk segment --pos n | rtk select-features --method dictionary | rtk tolerance --paper --theta 2 {} t.rtk"
@@ -55,8 +56,8 @@ PIPELINES = {
         "predicted",
     ),
     "classifier-state": Pipeline(
-        f"{TRAIN} | rtk segment --no-builtin-stopwords | rtk classify --state m.rtk",
-        f"{TEST} | rtk segment --no-builtin-stopwords | rtk classify --state m.rtk >seen; rtk classify --load m.rtk seen",
+        f"{TRAIN} | {ALL_WORDS} | rtk classify --state m.rtk",
+        f"{TEST} | {ALL_WORDS} | rtk classify --state m.rtk >seen; rtk classify --load m.rtk seen",
         "predicted",
     ),
     "regions-state": Pipeline(

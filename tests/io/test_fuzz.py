@@ -11,8 +11,8 @@ import pytest
 from rtk import api
 from rtk.io.lines import read_chunks
 from rtk.io.models import FORMAT, MAGIC
-from rtk.pipeline import classify, detect, evaluate, prepare, regions, report
-from rtk.pipeline.source import Source
+from rtk.runtime import classify, detect, evaluate, prepare, regions, report
+from rtk.runtime.source import Source
 from tests.io.models import LEARNERS, use
 from tests.support import EXAMPLES, jsonl, sample
 

@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 from scipy.spatial.distance import cdist
 
 from rtk import api
-from rtk.regions.decision import Rule
+from rtk.core.decision import Rule
 from tests.support import column, failure, parsed, run, sample, shell
 
 MEMBERSHIPS = ("region", "lower_of", "upper_of")

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from rtk.core.decision import Rule
+from rtk.core.distance import ScaleName
+from rtk.core.documents import Documents, Label
+from rtk.core.stage import spans
 from rtk.errors import BadLineError, DataError, UsageError
 from rtk.io import fields
 from rtk.io.records import Reader, Record, encode, parse_record
-from rtk.pipeline import chain, stamps
-from rtk.pipeline.model import Model, agree, given
-from rtk.pipeline.source import Source
-from rtk.pipeline.steps import Step
-from rtk.pipeline.storage import PathLike, Storage
-from rtk.regions.decision import Rule
-from rtk.regions.distance import ScaleName
 from rtk.regions.registry import Registry
-from rtk.text.documents import Documents, Label
-from rtk.text.stage import spans
+from rtk.runtime import chain, stamps
+from rtk.runtime.model import Model, agree, given
+from rtk.runtime.source import Source
+from rtk.runtime.steps import Step
+from rtk.runtime.storage import PathLike, Storage
 
 FEWEST_TO_FIX = 10
 _OBJECTS_AT_ONCE = 20_000

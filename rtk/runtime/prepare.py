@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from rtk.core.documents import Documents
+from rtk.core.extent import Extent
+from rtk.core.stage import Stage
 from rtk.errors import UsageError
 from rtk.io import wordlists
 from rtk.io.fields import STAMP
 from rtk.io.records import amend, encoded
-from rtk.pipeline import stamps
-from rtk.pipeline.model import Model, agree, given, stage_class
-from rtk.pipeline.source import Source
-from rtk.pipeline.steps import Step, flow, readers_of
-from rtk.pipeline.storage import PathLike, Storage
-from rtk.text.documents import Documents
-from rtk.text.extent import Extent
+from rtk.runtime import stamps
+from rtk.runtime.model import Model, agree, given, stage_class
+from rtk.runtime.source import Source
+from rtk.runtime.steps import Step, flow, readers_of
+from rtk.runtime.storage import PathLike, Storage
 from rtk.text.segmenter import EngineName, Segmenter
-from rtk.text.stage import Stage
 
 SelectionMethod = Literal["chi2-star", "chi2", "nmifs", "ig", "df", "dictionary"]
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from rtk.errors import DataError
 from rtk.io.records import Reader, Record
-from rtk.pipeline import stamps
-from rtk.pipeline.model import Model
-from rtk.pipeline.steps import Step, readers_of
+from rtk.runtime import stamps
+from rtk.runtime.model import Model
+from rtk.runtime.steps import Step, readers_of
 from rtk.text.segmenter import Segmenter
 
 TEXT_FIELDS = ("weights", "tokens", "text", "title")

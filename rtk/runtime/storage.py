@@ -11,8 +11,8 @@ from pathlib import Path
 from rtk.errors import BadLineError, DataError, StopSignalError, UsageError
 from rtk.io.files import locked
 from rtk.io.models import MAGIC
-from rtk.pipeline.model import Model
-from rtk.pipeline.source import Source
+from rtk.runtime.model import Model
+from rtk.runtime.source import Source
 
 PathLike = str | Path
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from rtk.text.arrays import Array
-from rtk.text.terms import Terms
+from rtk.core.arrays import Array
+from rtk.core.terms import Terms
 
 
 class Label(str):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from rtk.text.arrays import Array, expect, grouped, no_floats, ratio, require, run_starts
+from rtk.core.arrays import Array, expect, grouped, no_floats, ratio, require, run_starts
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

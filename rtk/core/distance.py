@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rtk.core.arrays import Array, expect
+from rtk.core.sparse import Sparse
 from rtk.errors import UsageError
-from rtk.text.arrays import Array, expect
-from rtk.text.sparse import Sparse
 
 Points = Array | Sparse
 Tile = tuple[int, int, Array]

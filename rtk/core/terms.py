@@ -9,9 +9,9 @@ from itertools import compress, pairwise
 
 import numpy as np
 
-from rtk.text.arrays import Array, require
-from rtk.text.numbering import BREAK, joined, mixed, number_strings, string_keys
-from rtk.text.sparse import Sparse, offsets
+from rtk.core.arrays import Array, require
+from rtk.core.numbering import BREAK, joined, mixed, number_strings, string_keys
+from rtk.core.sparse import Sparse, offsets
 
 
 @dataclass

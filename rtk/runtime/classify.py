@@ -5,18 +5,18 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from rtk.classifiers.base import Method
+from rtk.core.decision import Rule
+from rtk.core.distance import ScaleName
+from rtk.core.documents import Documents
 from rtk.errors import DataError, UsageError
 from rtk.io.fields import STAMP
 from rtk.io.lines import Chunk
 from rtk.io.records import Reader, Record, amend, encode, plainly_named
-from rtk.pipeline import chain, stamps, training
-from rtk.pipeline.model import Model, agree, given, stage_class
-from rtk.pipeline.source import Source
-from rtk.pipeline.steps import Step, flow, warm_up
-from rtk.pipeline.storage import PathLike, Storage
-from rtk.regions.decision import Rule
-from rtk.regions.distance import ScaleName
-from rtk.text.documents import Documents
+from rtk.runtime import chain, stamps, training
+from rtk.runtime.model import Model, agree, given, stage_class
+from rtk.runtime.source import Source
+from rtk.runtime.steps import Step, flow, warm_up
+from rtk.runtime.storage import PathLike, Storage
 from rtk.text.segmenter import Segmenter
 
 _ANSWERS = {"runners_up", "explanation", "neighbours", "fold"}

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from rtk.core.documents import Documents
 from rtk.errors import DataError, UsageError
 from rtk.events.detector import Detector
 from rtk.io.records import Record, amend
-from rtk.pipeline import chain, stamps
-from rtk.pipeline.model import Model, agree, given, stage_class
-from rtk.pipeline.source import Source
-from rtk.pipeline.steps import Step, flow
-from rtk.pipeline.storage import PathLike, Storage
-from rtk.text.documents import Documents
+from rtk.runtime import chain, stamps
+from rtk.runtime.model import Model, agree, given, stage_class
+from rtk.runtime.source import Source
+from rtk.runtime.steps import Step, flow
+from rtk.runtime.storage import PathLike, Storage
 from rtk.text.segmenter import Segmenter
 
 

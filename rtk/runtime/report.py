@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rtk.core.documents import Documents, Label
+from rtk.core.terms import Terms
 from rtk.io import fields
 from rtk.io.files import replace_file
 from rtk.io.records import Record, encode
-from rtk.pipeline import chain
-from rtk.pipeline.source import Source
-from rtk.pipeline.steps import Step, flow, readers_of
-from rtk.pipeline.storage import PathLike, guard_kind
 from rtk.report.events import describe
 from rtk.report.page import page
-from rtk.text.documents import Documents, Label
+from rtk.runtime import chain
+from rtk.runtime.source import Source
+from rtk.runtime.steps import Step, flow, readers_of
+from rtk.runtime.storage import PathLike, guard_kind
 from rtk.text.segmenter import Segmenter
-from rtk.text.terms import Terms
 from rtk.weighting.tfidf import Weighter
 
 TERMS_A_STORY = 20

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from rtk.text.documents import Documents
+from rtk.core.documents import Documents
 
 
 @dataclass

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from rtk.errors import DataError, UsageError
 from rtk.io.ledger import Ledger
-from rtk.pipeline import stamps
-from rtk.pipeline.model import Model
-from rtk.pipeline.storage import PathLike, guard_model, guard_output
+from rtk.runtime import stamps
+from rtk.runtime.model import Model
+from rtk.runtime.storage import PathLike, guard_model, guard_output
 
 _STAGE_BY_STAGE = "merge the earlier stage's models first, and --load the result on every shard"
 

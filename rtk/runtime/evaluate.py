@@ -7,20 +7,20 @@ from typing import Any, Literal
 import numpy as np
 
 from rtk import __version__
+from rtk.core.decision import Losses, Rule
+from rtk.core.documents import Label
 from rtk.errors import DataError, UnmetError, UsageError
 from rtk.evaluation import events
 from rtk.evaluation.requirements import Requirement
 from rtk.io import fields
 from rtk.io.lines import read_chunks
 from rtk.io.records import Reader, Record
-from rtk.pipeline import stamps
-from rtk.pipeline.scorecards import Columns, Scores, class_scores, decision_scores, distinct, event_scores
-from rtk.pipeline.source import Source
-from rtk.pipeline.storage import PathLike, guard_output
-from rtk.regions.decision import Losses, Rule
 from rtk.report import plots
 from rtk.report.table import as_table
-from rtk.text.documents import Label
+from rtk.runtime import stamps
+from rtk.runtime.scorecards import Columns, Scores, class_scores, decision_scores, distinct, event_scores
+from rtk.runtime.source import Source
+from rtk.runtime.storage import PathLike, guard_output
 
 Task = Literal["events", "classes"]
 

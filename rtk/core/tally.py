@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from rtk.text.arrays import Array
+from rtk.core.arrays import Array
 
 Name = TypeVar("Name", bound=str)
 

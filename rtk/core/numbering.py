@@ -6,8 +6,8 @@ from itertools import count
 
 import numpy as np
 
-from rtk.text.arrays import Array
-from rtk.text.sparse import Sparse, offsets
+from rtk.core.arrays import Array
+from rtk.core.sparse import Sparse, offsets
 
 BREAK = "\x1f"
 """Ends each string."""

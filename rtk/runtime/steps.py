@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
+from rtk.core.documents import Documents
+from rtk.core.extent import Extent
+from rtk.core.stage import Stage, spans
 from rtk.errors import DataError
 from rtk.io.fields import readers_for
 from rtk.io.models import pack
 from rtk.io.records import Reader
 from rtk.io.times import epoch_seconds
-from rtk.pipeline import stamps
-from rtk.pipeline.source import Source
-from rtk.text.documents import Documents
-from rtk.text.extent import Extent
-from rtk.text.stage import Stage, spans
+from rtk.runtime import stamps
+from rtk.runtime.source import Source
 
 T = TypeVar("T")
 Mode = Literal["apply", "stream", "window", "fit"]

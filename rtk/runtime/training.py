@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from rtk.classifiers import calibration
+from rtk.core.documents import Documents
+from rtk.core.stage import spans
 from rtk.errors import DataError
-from rtk.pipeline.steps import Step
-from rtk.text.documents import Documents
-from rtk.text.stage import spans
+from rtk.runtime.steps import Step
 
 _PREDICTED_AT_ONCE = 2048
 

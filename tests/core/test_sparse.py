@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rtk.text.arrays import count_along
-from rtk.text.numbering import BREAK
-from rtk.text.terms import Terms, Vocabulary
+from rtk.core.arrays import count_along
+from rtk.core.numbering import BREAK
+from rtk.core.terms import Terms, Vocabulary
 
 words = st.text(st.characters(codec="utf-8", exclude_characters=BREAK), max_size=12) | st.sampled_from(
     ["a", "地震", ""]

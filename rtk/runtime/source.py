@@ -7,12 +7,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
+from rtk.core.documents import Documents
 from rtk.errors import BadLineError
 from rtk.io.fields import to_documents
 from rtk.io.lines import Chunk
 from rtk.io.records import Reader, Record, Table, encode, parse_chunk, plainly_named
-from rtk.pipeline.workers import in_order
-from rtk.text.documents import Documents
+from rtk.runtime.workers import in_order
 
 T = TypeVar("T")
 

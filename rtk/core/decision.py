@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rtk.core.arrays import Array
 from rtk.errors import UsageError
-from rtk.text.arrays import Array
 
 REGIONS = ("positive", "boundary", "negative")
 ALPHA, BETA = 0.75, 0.25

@@ -10,8 +10,8 @@ from rtk.io.importers.files import files_under, readable, rows_of
 from rtk.io.importers.rows import Format, Options, Row
 from rtk.io.records import Record, check_limits, encode
 from rtk.io.times import DateOrder
-from rtk.pipeline.model import given
-from rtk.pipeline.source import Rejects, Source
+from rtk.runtime.model import given
+from rtk.runtime.source import Rejects, Source
 
 _RECORDS_AT_ONCE = 1024
 

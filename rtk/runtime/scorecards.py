@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from rtk.core.arrays import Array
+from rtk.core.decision import REGIONS, Losses
+from rtk.core.documents import Label
 from rtk.errors import DataError
 from rtk.evaluation import classes, events
 from rtk.io.files import replace_file
-from rtk.regions.decision import REGIONS, Losses
 from rtk.report import plots
-from rtk.text.arrays import Array
-from rtk.text.documents import Label
 
 Columns = dict[str, list[Any]]
 Scores = dict[str, Any]

@@ -11,8 +11,8 @@ from msgspec import Raw
 from rtk.errors import DataError, UsageError
 from rtk.io.ledger import Ledger
 from rtk.io.models import ModelFile, SavedStage, pack, read_model, unpack, write_model
-from rtk.pipeline import stamps
-from rtk.pipeline.steps import Step
+from rtk.runtime import stamps
+from rtk.runtime.steps import Step
 
 KINDS = {
     "segment": "rtk.text.segmenter.Segmenter",

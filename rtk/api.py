@@ -9,28 +9,31 @@ Keyword arguments are the command's options. Nothing happens until the result is
 saved when it is exhausted. Failures raise `DataError` or `UsageError`.
 """
 
-import functools
 import inspect
 import json
 import logging
-import math
-import typing
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
 import msgspec
 
+from rtk.commands.base import Command
+from rtk.commands.classify import Classify
+from rtk.commands.detect import Detect
+from rtk.commands.evaluate import Evaluate
+from rtk.commands.importing import Import
+from rtk.commands.merge import Merge
+from rtk.commands.options import PathLike, plain
+from rtk.commands.regions import Regions
+from rtk.commands.report import Report
+from rtk.commands.segment import Segment
+from rtk.commands.select_features import SelectFeatures
+from rtk.commands.tolerance import Tolerance
+from rtk.commands.weight import Weight
 from rtk.errors import BadLineError, DataError, RtkError, UnmetError, UsageError
 from rtk.io.lines import Chunk
-from rtk.runtime import classify as classifying
-from rtk.runtime import detect as detecting
-from rtk.runtime import evaluate as evaluating
-from rtk.runtime import importing, prepare
-from rtk.runtime import regions as approximating
-from rtk.runtime import report as reporting
-from rtk.runtime.merge import merge
 from rtk.runtime.source import Source
 
 __all__ = [
@@ -55,7 +58,6 @@ __all__ = [
 P = ParamSpec("P")
 Records = Iterable[Mapping[str, Any]]
 
-_LEAST = {"top": 1, "features": 1, "theta": 1, "neighbours": 1, "terms": 1, "folds": 2}
 _notify = logging.getLogger("rtk").info
 
 
@@ -74,15 +76,9 @@ class Stream:
 
 def _line(record: Mapping[str, Any]) -> bytes:
     try:
-        return msgspec.json.encode(record, enc_hook=_plain)
+        return msgspec.json.encode(record, enc_hook=plain)
     except UnicodeEncodeError:  # Half a character; as an escape, the reader mends it.
-        return json.dumps(record, default=_plain).encode()
-
-
-def _plain(value: Any) -> Any:
-    if not hasattr(value, "tolist"):  # numpy's numbers and arrays have it
-        raise TypeError(f"{type(value).__name__} is not JSON data")
-    return value.tolist()
+        return json.dumps(record, default=plain).encode()
 
 
 def _chunks(stream: Stream) -> Iterator[Chunk]:
@@ -102,31 +98,12 @@ def _chunks(stream: Stream) -> Iterator[Chunk]:
     yield Chunk("records", number, lines)
 
 
-def _checked(command: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
-    """The options, held to the types and ranges that the command line enforces."""
-    kinds, checked = typing.get_type_hints(command), {}
-    for name, value in options.items():
-        if name not in kinds or name == "table":
-            raise UsageError(f"no option {name}")
-        value = msgspec.to_builtins(value, enc_hook=lambda part: str(part) if isinstance(part, Path) else _plain(part))
-        try:
-            checked[name] = msgspec.convert(value, _without_paths(kinds[name]))
-        except msgspec.ValidationError as error:
-            raise UsageError(f"{name}: {error}") from None
-        if isinstance(value, int | float) and not _LEAST.get(name, 0) <= value < math.inf:
-            raise UsageError(f"{name}: {value} is out of range")
-    return checked
-
-
-def _without_paths(kind: Any) -> Any:
-    parts = typing.get_args(kind)
-    return str | None if Path in parts else list[str] if parts == (str | Path,) else kind
-
-
-def _run(command: Callable[..., Iterator[bytes]], source: Source, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _run(command: type[Command], source: Source, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    if unknown := options.keys() - {declared.name for declared in command.options() if declared.option.in_python}:
+        raise UsageError(f"no option {min(unknown)}")
     decode = msgspec.json.Decoder().decode
-    output = command(source, **_checked(command, options))
     try:
+        output = command(**options).start(source)
         # An unmet requirement must be raised even if the caller asks for no more than the one record.
         for lines in list(output) if options.get("require") else output:
             yield from map(decode, lines.splitlines())
@@ -134,31 +111,45 @@ def _run(command: Callable[..., Iterator[bytes]], source: Source, options: dict[
         raise DataError(str(error)) from error
 
 
-def _on_dicts(
-    command: Callable[Concatenate[Source, P], Iterator[bytes]],
-) -> Callable[Concatenate[Records, P], Iterator[dict[str, Any]]]:
+def _function(command: Callable[P, Command]) -> Callable[Concatenate[Records, P], Iterator[dict[str, Any]]]:
+    assert isinstance(command, type) and issubclass(command, Command)
+
     def function(records: Records, /, *args: P.args, **options: P.kwargs) -> Iterator[dict[str, Any]]:
+        if args:
+            raise UsageError("options are given by name, as in threshold=0.3")
         stream = records if isinstance(records, Stream) else Stream(records)
         return _run(command, Source(_chunks(stream), jobs=stream.jobs, notify=_notify), options)
 
-    functools.update_wrapper(function, command, ("__name__", "__qualname__", "__doc__"))
-    _, *keywords = inspect.signature(command).parameters.values()
-    records = inspect.Parameter("records", inspect.Parameter.POSITIONAL_ONLY)
-    vars(function)["__signature__"] = inspect.Signature([records, *keywords])
+    parameters = [inspect.Parameter("records", inspect.Parameter.POSITIONAL_ONLY)]
+    for name, default, kind, option in command.options():
+        if option.in_python:
+            parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind))
+    function.__name__ = function.__qualname__ = command.__module__.rpartition(".")[2]
+    function.__doc__ = command.__doc__
+    vars(function)["__signature__"] = inspect.Signature(parameters)
     return function
 
 
-def read(*paths: str | Path, **options: Any) -> Iterator[dict[str, Any]]:
+def _files(paths: Iterable[PathLike]) -> Source:
+    return Source(iter(()), list(map(Path, paths)), notify=_notify)
+
+
+def read(*paths: PathLike, **options: Any) -> Iterator[dict[str, Any]]:
     """The records of files and folders, as `rtk import` gives them, with its options."""
-    return _run(importing.import_files, Source(iter(()), list(map(Path, paths)), notify=_notify), options)
+    return _run(Import, _files(paths), options)
 
 
-segment = _on_dicts(prepare.segment)
-select_features = _on_dicts(prepare.select_features)
-tolerance = _on_dicts(prepare.tolerance)
-weight = _on_dicts(prepare.weight)
-detect = _on_dicts(detecting.detect)
-classify = _on_dicts(classifying.classify)
-regions = _on_dicts(approximating.regions)
-evaluate = _on_dicts(evaluating.evaluate)
-report = _on_dicts(reporting.report)
+def merge(models: Sequence[PathLike], *, save: PathLike) -> None:
+    """Add up models that were learnt on shards, and write the model of all their records."""
+    list(_run(Merge, _files(models), {"save": save}))
+
+
+segment = _function(Segment)
+select_features = _function(SelectFeatures)
+tolerance = _function(Tolerance)
+weight = _function(Weight)
+detect = _function(Detect)
+classify = _function(Classify)
+regions = _function(Regions)
+evaluate = _function(Evaluate)
+report = _function(Report)

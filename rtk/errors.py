@@ -30,3 +30,11 @@ class StopSignalError(Exception):
 
     def __init__(self, number: int) -> None:
         self.number = number
+
+
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)

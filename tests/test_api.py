@@ -1,7 +1,10 @@
+import inspect
+
 import numpy as np
 import pytest
 
 from rtk import api
+from rtk.commands import COMMANDS, command_class
 from tests.support import run, sample
 
 
@@ -30,6 +33,18 @@ def test_a_batch_of_one_does_not_read_ahead():
 def test_wrong_options_are_refused(command, options):
     with pytest.raises(api.UsageError):
         list(command(sample("news"), **options))
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"import", "merge"}))
+def test_every_option_of_a_command_is_a_keyword_of_its_function(name):
+    _, *keywords = inspect.signature(getattr(api, name.replace("-", "_"))).parameters
+    assert keywords == [option.name for option in command_class(name).options() if option.name != "table"]
+
+
+def test_options_are_given_by_name():
+    with pytest.raises(api.UsageError):
+        api.detect([], 0.99)
+    assert list(api.detect(sample("news")[:1], fields=["event"])) == [{"event": 1}]
 
 
 def test_failures_are_rtks_own():

@@ -4,19 +4,17 @@ import re
 import runpy
 import shutil
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from rtk.cli import main
+from rtk.commands import COMMANDS, command_class
 from tests.support import EXAMPLES, ROOT, shell
 
 PAGES = dict(runpy.run_path(str(ROOT / "man/generate.py"))["pages"]())
-HELP = {"rtk": main.EXAMPLES} | {
-    name: import_module(f"rtk.cli.{module}").EXAMPLES for name, module in main.COMMANDS.items()
-}
-BLOCKS = {f"help-{name}": ("sh", text.partition("Examples:\n")[2]) for name, text in HELP.items()} | {
+HELP = {"rtk": main.EXAMPLES} | {name: command_class(name).examples for name in COMMANDS}
+BLOCKS = {f"help-{name}": ("sh", text) for name, text in HELP.items()} | {
     f"{page.stem}-{number}": block
     for page in [ROOT / "README.md", *sorted(ROOT.glob("man/*.md"))]
     for number, block in enumerate(re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", page.read_text()))

@@ -5,7 +5,16 @@ import ast
 from tests.support import ROOT
 
 METHODS = {"selection", "tolerance", "weighting", "events", "classifiers", "regions", "evaluation", "report"}
-LAYERS = [{"__init__", "errors"}, {"core"}, {"text"}, METHODS | {"io"}, {"runtime"}, {"cli", "api"}, {"__main__"}]
+LAYERS = [
+    {"__init__", "errors"},
+    {"core"},
+    {"text"},
+    METHODS | {"io"},
+    {"runtime"},
+    {"commands"},
+    {"cli", "api"},
+    {"__main__"},
+]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
 
 
@@ -26,4 +35,4 @@ def test_each_part_imports_only_those_below_it():
 
 def test_methods_know_nothing_of_json_or_the_command_line():
     assert {part for part, module in imports() if module[0] == "typer"} == {"cli"}
-    assert not {part for part, module in imports() if module[0] in ("json", "msgspec")} & {*METHODS, "text"}
+    assert not {part for part, module in imports() if module[0] in ("json", "msgspec")} & {*METHODS, "core", "text"}

@@ -1,21 +1,21 @@
 """What all classifiers share: labels, input, calibration and the answer's fields."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 
 from rtk.classifiers import calibration
 from rtk.core.arrays import DECIMALS, Array, expect, require
+from rtk.core.choices import ScaleName
 from rtk.core.decision import REGIONS, Rule
-from rtk.core.distance import Scale, ScaleName
+from rtk.core.distance import Scale
 from rtk.core.documents import Documents, Label
 from rtk.core.sparse import Sparse
 from rtk.core.stage import Stage
 from rtk.core.terms import Terms, Vocabulary
 from rtk.errors import DataError
-
-Method = Literal["linear", "soft-set", "knn", "neighborhood"]
 
 EXPLAINING_TERMS = 10
 CELLS = 1 << 19
@@ -26,9 +26,10 @@ class Classifier(Stage):
     """A subclass learns from a matrix, scores its rows, and says what each entry did for a class."""
 
     command = "classify"
-    settings: ClassVar[tuple[str, ...]] = ("method",)
+    settings: ClassVar[tuple[str, ...]] = ("method", "numeric")
+    decisions = ("rule",)
 
-    method: Method = "linear"
+    method: str = "linear"
     numeric: bool = False
     """Whether it reads `values`. Its terms are then the column numbers."""
     rule: Rule | None = None
@@ -101,9 +102,9 @@ class Classifier(Stage):
         ranking = np.argsort(-logits, axis=1, kind="stable")[:, : self.runners_up + 1]
         shares = np.take_along_axis(calibration.softmax(logits), ranking, 1).round(DECIMALS)
         winners, known = ranking[:, 0], informed.tolist()
-        answers: dict[str, list[Any]] = {
+        answers: dict[str, Sequence[object]] = {
             "predicted": [self.classes[best] if ok else None for best, ok in zip(winners.tolist(), known)],
-            "confidence": (shares[:, 0] * informed).tolist(),
+            "confidence": np.where(informed, shares[:, 0], 0.0).tolist(),
         }
         if self.rule:
             regions = np.where(informed, self.rule.regions(shares[:, 0]), REGIONS.index("negative"))
@@ -128,7 +129,7 @@ class Classifier(Stage):
 class ScaledClassifier(Classifier):
     """One that first brings the columns of `values` to a common range."""
 
-    settings: ClassVar[tuple[str, ...]] = ("method", "scale")
+    settings: ClassVar[tuple[str, ...]] = (*Classifier.settings, "scale")
 
     scale: ScaleName = "minmax"
     scaling: Scale | None = None

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from rtk.classifiers.base import CELLS, ScaledClassifier, margins
 from rtk.classifiers.grams import Grams
 from rtk.core.arrays import Array, expect, ratio
 from rtk.core.documents import Documents
-from rtk.core.sparse import Sparse
+from rtk.core.sparse import Matrix, Sparse
 from rtk.text.normalise import normalise
 
 Characters = Literal["text", "terms", "none"]
@@ -21,7 +21,7 @@ TOLERANCE, MOST_ITERATIONS = 0.04, 200
 BAYES_SMOOTHING = 0.1
 
 
-def ridge(matrix: Any, targets: Array, penalty: float, tolerance: float) -> Array:
+def ridge(matrix: Matrix, targets: Array, penalty: float, tolerance: float) -> Array:
     """W = Xᵀ(XXᵀ + λI)⁻¹Y, by conjugate gradients on all columns of Y at once."""
     transposed = matrix.T
     dual, residual, direction = np.zeros_like(targets), targets.copy(), targets.copy()
@@ -39,9 +39,9 @@ def ridge(matrix: Any, targets: Array, penalty: float, tolerance: float) -> Arra
     return weights
 
 
-def complement_bayes(matrix: Any, members: Array) -> Array:
+def complement_bayes(matrix: Matrix, members: Array) -> Array:
     """−ln P(feature | any other class), centred."""
-    inside = abs(matrix).T @ members
+    inside = np.asarray(abs(matrix).T @ members)
     ones = np.ones(inside.shape[1], inside.dtype)  # Products are far faster than sums along a short axis.
     totals = (inside @ ones)[:, None]
     outside = np.maximum(totals - inside, 0) + BAYES_SMOOTHING
@@ -53,6 +53,8 @@ def complement_bayes(matrix: Any, members: Array) -> Array:
 
 @dataclass
 class Linear(ScaledClassifier):
+    settings = (*ScaledClassifier.settings, "characters")
+    unmergeable = "linear coefficients solve one problem on all records, and do not add up"
     needs_scipy = True
 
     characters: Characters = "none"
@@ -66,11 +68,8 @@ class Linear(ScaledClassifier):
 
     def validate(self) -> None:
         super().validate()
-        features = len(self.vocabulary) + self.numeric + sum(len(grams.codes) for grams in self.grams)
+        features = len(self.vocabulary) + int(self.numeric) + sum(len(grams.codes) for grams in self.grams)
         expect(self.coefficients, "f", features, len(self.classes))
-
-    def why_unmergeable(self) -> str | None:
-        return "linear coefficients solve one problem on all records, and do not add up"
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         self.grams = [] if self.characters == "none" else [Grams(1), Grams(2)]
@@ -89,7 +88,7 @@ class Linear(ScaledClassifier):
         self.coefficients = np.sum([view * float(gain) for view, gain in zip(whole.result(), self.gains)], axis=0)
         self.gains = np.ones(1)
 
-    def _views(self, features: Any, classes: Array) -> list[Array]:
+    def _views(self, features: Matrix, classes: Array) -> list[Array]:
         features = features.tocsc()  # Both products then walk the large matrix of coefficients in order.
         members = np.eye(len(self.classes), dtype=features.dtype)[classes]
         # Halfway to balanced classes: small ones are heard without being guessed at.
@@ -114,9 +113,8 @@ class Linear(ScaledClassifier):
         features = matrix.with_data((matrix.data * (WORD_SHARE if grams else 1)).astype(np.float32))
         for block, share in zip(grams, GRAM_SHARES):
             width = features.width + block.width
-            features = features.followed_by(
-                Sparse(block.indptr, block.indices + features.width, block.data * share, width)
-            )
+            shifted = Sparse(block.indptr, block.indices + features.width, block.data * share, width)
+            features = features.followed_by(shifted)
         return features
 
     def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:

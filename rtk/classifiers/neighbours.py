@@ -18,6 +18,7 @@ TEXT_NEIGHBOURS, NUMERIC_NEIGHBOURS = 35, 5
 @dataclass
 class _Memory(ScaledClassifier):
     needs_scipy = True
+    unmergeable = "the model holds records, not counts"
 
     examples: Sparse = field(default_factory=Sparse)
     example_classes: Array = field(default_factory=no_integers)
@@ -27,9 +28,6 @@ class _Memory(ScaledClassifier):
         expect(self.example_classes, "i", len(self.examples), low=0, high=len(self.classes))
         require(len(self.examples) and self.examples.width == len(self.vocabulary), "examples")
         require(not self.numeric or (self.examples.sizes == self.examples.width).all(), "examples")
-
-    def why_unmergeable(self) -> str | None:
-        return f"a {self.method} model holds records, not counts"
 
     def _points(self, matrix: Sparse) -> Points:
         return self.table(matrix) if self.numeric else matrix
@@ -71,7 +69,7 @@ class _Memory(ScaledClassifier):
 class Knn(_Memory):
     """Text neighbours vote by their cosine, and numeric ones by the inverse of their distance."""
 
-    settings = ("method", "scale", "neighbours")
+    settings = (*ScaledClassifier.settings, "neighbours")
 
     neighbours: int = 0
 
@@ -91,7 +89,7 @@ class Knn(_Memory):
 class Neighborhood(_Memory):
     """The class with the largest P(X | x) wins. The nearest record breaks ties, and answers if δ(x) is empty."""
 
-    settings = ("method", "scale", "delta")
+    settings = (*ScaledClassifier.settings, "delta")
 
     delta: float | None = None
     radius: float = 0.0

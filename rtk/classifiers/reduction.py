@@ -39,7 +39,8 @@ def _largest(prints: Array) -> Array:
     for fingerprint in prints:
         totals = np.concatenate([totals, totals + fingerprint])
     subsets = np.flatnonzero(totals[:-1] == 0)
-    marked: Array = subsets[np.bitwise_count(subsets).argmax()] >> np.arange(len(prints)) & 1 == 1
+    largest = subsets[np.bitwise_count(subsets).argmax()]
+    marked: Array = (largest & (1 << np.arange(len(prints)))) > 0
     return marked
 
 

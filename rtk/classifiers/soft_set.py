@@ -51,7 +51,7 @@ class Voter:
         centroids = ratio(sums, sizes).round(12)
         highest = np.abs(centroids).max(1)
         if model.paper:
-            say = 1.0 * (~dropped & (highest > 0))
+            say = np.where(dropped | (highest == 0), 0.0, 1.0)
         elif model.numeric:
             within = np.maximum(squares - (sums * centroids).sum(1), 0) / sizes.sum()
             say = ratio(np.ones(1), np.sqrt(within + centroids.var(1) / 100))
@@ -82,7 +82,8 @@ class Voter:
     def scores(self, matrix: Sparse) -> Array:
         count = self.centroids.shape[1]
         scores = []
-        for block in matrix.blocks(CELLS // count ** (1 + self.paper)):
+        cells_an_entry = count**2 if self.paper else count
+        for block in matrix.blocks(CELLS // cells_an_entry):
             votes = self.votes(block.indices, block.data)
             if self.paper:
                 scores.append(block.row_sums(votes - self._absent[block.indices]) + self._absent.sum(0))
@@ -99,7 +100,8 @@ class Voter:
 class SoftSet(Classifier):
     """Everything that it learns is a sum, or a sample chosen by content, so shards merge exactly."""
 
-    settings = ("method", "paper")
+    settings = (*Classifier.settings, "paper")
+    unmergeable = None
 
     paper: bool = False
     sums: Array = field(default_factory=no_floats)
@@ -141,14 +143,8 @@ class SoftSet(Classifier):
         drawn = np.lexsort((classes, hashes))[:SAMPLE]
         self.sample, self.sample_classes = matrix.take(drawn), classes[drawn]
 
-    def why_unmergeable(self) -> str | None:
-        return None
-
     def absorb(self, other: Self) -> None:
-        terms, classes = (
-            Union(self.vocabulary.terms, other.vocabulary.terms),
-            Union(self.classes, other.classes),
-        )
+        terms, classes = Union(self.vocabulary.terms, other.vocabulary.terms), Union(self.classes, other.classes)
         if self.numeric:
             if len(self.vocabulary) != len(other.vocabulary):
                 raise DataError("its `values` have another number of columns than those of the first model")

@@ -1,1 +1,1 @@
-"""The command line: one thin module a subcommand."""
+"""The command line: commands as typer commands, and errors as exits."""

@@ -1,11 +1,11 @@
 """The entry point, and the one place where errors become exit statuses."""
 
 import gc
-import importlib
 import json
 import os
 import signal
 import sys
+import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated, NoReturn
@@ -13,27 +13,14 @@ from typing import Annotated, NoReturn
 import typer
 
 from rtk import __version__
-from rtk.errors import RtkError, StopSignalError, UnmetError, UpstreamError, UsageError
-
-COMMANDS = {
-    "import": "importing",
-    "segment": "segment",
-    "select-features": "select_features",
-    "tolerance": "tolerance",
-    "weight": "weight",
-    "detect": "detect",
-    "classify": "classify",
-    "regions": "regions",
-    "evaluate": "evaluate",
-    "report": "report",
-    "merge": "merge",
-}
+from rtk.cli.parameters import typer_function
+from rtk.commands import COMMANDS, command_class
+from rtk.errors import RtkError, StopSignalError, UnmetError, UpstreamError, UsageError, printable
 
 _HEAP_HINT = 31 << 20
 """Once glibc has freed a block this large, it reuses smaller ones and does not map each anew."""
 
-EXAMPLES = """\b
-Examples:
+EXAMPLES = """
   rtk segment examples/news.jsonl | rtk tolerance | rtk weight | rtk detect | rtk evaluate
   rtk detect examples/news.jsonl | rtk report
 """
@@ -57,10 +44,14 @@ def _root(
     """
 
 
+def _epilog(examples: str) -> str:
+    return "\b\nExamples:" + textwrap.indent(textwrap.dedent(examples), "  ")
+
+
 def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         name="rtk",
-        epilog=EXAMPLES,
+        epilog=_epilog(EXAMPLES),
         callback=_root,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
@@ -68,8 +59,8 @@ def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for name in names:
-        module = importlib.import_module(f"rtk.cli.{COMMANDS[name]}")
-        app.command(name, epilog=module.EXAMPLES)(module.command)
+        command = command_class(name)
+        app.command(name, epilog=_epilog(command.examples))(typer_function(command))
     return app
 
 
@@ -117,18 +108,14 @@ def _described(error: Exception) -> str:
     return "out of memory" if isinstance(error, MemoryError) else str(error)
 
 
-def _printable(message: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in message)
-
-
 def _complain(message: str) -> None:
     with suppress(OSError):
-        os.write(2, f"{_printable(message)}\n".encode())
+        os.write(2, f"{printable(message)}\n".encode())
 
 
 def _mark_failure(message: str) -> None:
     """A pipe hides exit statuses, so the next command learns of the failure from this line."""
-    line = json.dumps({"rtk_error": _printable(message)}, ensure_ascii=False, separators=(",", ":"))
+    line = json.dumps({"rtk_error": printable(message)}, ensure_ascii=False, separators=(",", ":"))
     with suppress(OSError):
         if not os.isatty(1):
             os.write(1, f"{line}\n".encode())

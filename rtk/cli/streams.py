@@ -5,46 +5,44 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from rtk.cli.options import listed
 from rtk.errors import DataError, StopSignalError
 from rtk.io.lines import Chunk, read_chunks, widen_pipe
 
 if TYPE_CHECKING:
+    from tqdm import tqdm
+
     from rtk.runtime.source import Source
+
+T = TypeVar("T")
 
 MOST_JOBS = 8
 
 
-def source(files: list[Path] | None, fields: str | None, rejects: Path | None, jobs: int | None = 1) -> "Source":
+def source(paths: list[Path]) -> "Source":
     from rtk.runtime.source import Source
-    from rtk.runtime.storage import guard_output
 
-    paths = files or [Path("-")]
-    if rejects:
-        guard_output(rejects, *(Path("/dev/stdin") if str(path) == "-" else path for path in paths))
     chunks = read_chunks(list(map(str, paths)))
     # Of the commands in a pipeline, only the one that reads the files shows progress.
     if _shows_progress() and all(path.is_file() for path in paths):
         chunks = _with_progress(chunks, paths)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    jobs = jobs or min(cores, MOST_JOBS)
-    return Source(chunks, paths, listed(fields) or None, rejects, jobs, _notify, own_process=True, track=_track)
+    return Source(chunks, paths, jobs=min(cores, MOST_JOBS), notify=_notify, own_process=True, track=_track)
 
 
 def _notify(message: str) -> None:
     os.write(2, f"rtk {sys.argv[1]}: {message}\n".encode(errors="replace"))
 
 
-def _bar(**settings: Any) -> Any:
+def _bar(**settings: Any) -> "tqdm[Any]":
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # no thread, since workers are forked
     return tqdm(desc=f"rtk {sys.argv[1]}", delay=0.5, leave=False, **settings)
 
 
-def _track(parts: Sequence[Any]) -> Iterable[Any]:
+def _track(parts: Sequence[T]) -> Iterable[T]:
     return _bar(iterable=parts, unit="part") if _shows_progress() else parts
 
 

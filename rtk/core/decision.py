@@ -24,7 +24,7 @@ class Losses(NamedTuple):
     nn: float
 
     def of(self, regions: Array, member: Array) -> Array:
-        losses: Array = np.array(self)[regions + 3 * ~member]
+        losses: Array = np.where(member, np.array(self[:3])[regions], np.array(self[3:])[regions])
         return losses
 
 

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
 
 import numpy as np
 
 from rtk.core.arrays import Array, expect
+from rtk.core.choices import ScaleName
 from rtk.core.sparse import Sparse
 from rtk.errors import UsageError
 
 Points = Array | Sparse
 Tile = tuple[int, int, Array]
-ScaleName = Literal["minmax", "none"]
 
 SLACK = 1e-9
 """A distance this near to δ is δ: 0.1 + 0.2 is not above 0.3."""
@@ -58,8 +57,10 @@ def take(points: Points, rows: Array | slice) -> Points:
     return points.take(rows) if isinstance(points, Sparse) else points[rows]
 
 
-def stack(first: Any, second: Any) -> Points:
-    return Sparse.stack([first, second]) if isinstance(first, Sparse) else np.concatenate([first, second])
+def stack(first: Points, second: Points) -> Points:
+    if isinstance(first, Sparse) and isinstance(second, Sparse):
+        return Sparse.stack([first, second])
+    return np.concatenate([np.asarray(first), np.asarray(second)])
 
 
 def _squared(left: Array, right: Array) -> Array:
@@ -140,7 +141,8 @@ def _euclidean_tiles(
             yield row, column, near
 
 
-def _cosine_distances(left: Any, right: Any) -> Iterator[tuple[int, Array]]:
+def _cosine_distances(left: Points, right: Points) -> Iterator[tuple[int, Array]]:
+    assert isinstance(left, Sparse) and isinstance(right, Sparse)
     width = max(left.width, right.width)
     by_term = right.csr(width).T.tocsr()
     step = max(_CELLS // len(right), 1)

@@ -45,7 +45,7 @@ class Documents:
     weights: Terms = field(default_factory=Terms)
     learnt_from: list[bool] = field(default_factory=list)
     """Whether the record's own label had a say in the choice of its terms."""
-    answers: dict[str, list[Any]] = field(default_factory=dict)
+    answers: dict[str, Sequence[Any]] = field(default_factory=dict)
     """Results that no later stage reads, by field name."""
 
     def __len__(self) -> int:

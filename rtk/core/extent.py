@@ -20,4 +20,5 @@ class Extent(NamedTuple):
         found = re.fullmatch(r"0*([1-9][0-9]{0,11})([smhdw]?)", text.lower())
         if not found:
             raise UsageError(f"{text!r} is neither a count of records (500) nor a duration (90s, 30m, 1h, 7d, 2w)")
-        return Extent(seconds=int(found[1]) * _SECONDS[found[2]]) if found[2] else Extent(int(found[1]))
+        amount, unit = int(found[1]), found[2]
+        return Extent(seconds=amount * _SECONDS[unit]) if unit else Extent(records=amount)

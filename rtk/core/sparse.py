@@ -9,14 +9,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
 from rtk.core.arrays import Array, expect, grouped, no_floats, ratio, require, run_starts
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csc_array, csr_array
+
+Matrix: TypeAlias = "csr_array[Any] | csc_array[Any]"
 
 
 def offsets(sizes: Array | Sequence[int]) -> Array:
@@ -31,8 +33,7 @@ class Sparse:
     width: int = 0
 
     @staticmethod
-    def of(matrix: Any) -> Sparse:
-        """From any scipy sparse array."""
+    def of(matrix: Matrix) -> Sparse:
         rows = matrix.tocsr()
         return Sparse(rows.indptr, rows.indices, rows.data, rows.shape[1])
 
@@ -60,7 +61,7 @@ class Sparse:
         shape = (len(indptr) - 1, max(width, self.width))
         return csr_array((self.data, self.indices.astype(index, copy=False), indptr), shape=shape)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """What is quicker to compute than to send to another process stays behind."""
         return {name: value for name, value in vars(self).items() if name not in ("rows", "sizes")}
 
@@ -155,9 +156,8 @@ class Sparse:
         starts = run_starts(columns, self.rows[order])
         first, totals, heads = np.zeros(len(order), bool), np.zeros(len(order)), order[starts]
         first[heads] = True
-        totals[heads] = (
-            np.diff(starts, append=len(order)) if amounts is None else np.add.reduceat(amounts[order], starts)
-        )
+        sums = np.diff(starts, append=len(order)) if amounts is None else np.add.reduceat(amounts[order], starts)
+        totals[heads] = sums
         return first, totals
 
     def summed(self) -> Self:

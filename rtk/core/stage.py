@@ -1,29 +1,45 @@
 """The one interface of all stages, whether they are commands in a pipe or steps in a process."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import ClassVar, Self
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar, Self
 
 from rtk.core.documents import Documents
+from rtk.errors import UsageError
 
 
-@dataclass
 class Stage:
-    """A subclass's fields are its settings and all that it has learnt: saving them saves the stage."""
+    """A subclass is a dataclass of its settings and all that it has learnt: saving those saves the stage."""
 
     command: ClassVar[str]
     settings: ClassVar[tuple[str, ...]] = ()
-    """The fields that options set. Two stages that agree on them prepare records alike."""
+    """The fields that say how it learns. A saved model refuses other values."""
+    decisions: ClassVar[tuple[str, ...]] = ()
+    """The fields that say how it answers. Any run may set them, but only the first is saved."""
+    makes: ClassVar[str] = ""
+    """The field that it prepares for later stages, if any."""
+    refines: ClassVar[bool] = False
+    """Whether it narrows a field that an earlier stage made, and does not make it afresh."""
+    invalidates: ClassVar[tuple[str, ...]] = ()
+    """The fields that were derived from what it replaces."""
+    unmergeable: ClassVar[str | None] = "it is not a sum of counts"
+    """Why models of shards cannot be added up, unless they can."""
     learns: ClassVar[bool] = True
     needs_scipy: ClassVar[bool] = False
+
+    @classmethod
+    def configured(cls, settings: Mapping[str, Any]) -> Self:
+        for name in settings:
+            if name not in cls.settings:
+                raise UsageError(f"--{name} does not go with --method {settings.get('method')}")
+        return cls(**settings)
+
+    def unlearnt(self) -> Self:
+        """A stage with the same settings, which knows nothing yet."""
+        return type(self)(**{name: getattr(self, name) for name in (*self.settings, *self.decisions)})
 
     def reads(self) -> set[str]:
         """The fields that it needs. Here `label` is needed only to learn, and `text` includes `title`."""
         raise NotImplementedError
-
-    def holds_back(self) -> bool:
-        """Whether its settings make it learn by windows, not record by record."""
-        return False
 
     def learn(self, documents: Documents) -> None:
         """Take in a whole window, changing no record."""
@@ -37,11 +53,12 @@ class Stage:
         """Learn and apply, such that no record's result depends on a later record."""
         raise NotImplementedError
 
+    def listing(self) -> Iterable[Mapping[str, object]]:
+        """What it has learnt, as lines for people to read."""
+        raise NotImplementedError
+
     def has_learnt(self) -> bool:
         return True
-
-    def why_unmergeable(self) -> str | None:
-        return "it is not a sum of counts"
 
     def absorb(self, other: Self) -> None:
         """Add what another stage with the same settings learnt from other records."""
@@ -52,6 +69,13 @@ class Stage:
 
     def validate(self) -> None:
         """Raise ValueError unless the fields, as read from a file, fit together."""
+
+
+class Windowed(Stage):
+    """One that learns by windows, not record by record, if it has a `window` or follows the paper."""
+
+    paper: bool
+    window: str
 
 
 def spans(seen: int, size: int, period: int) -> Iterator[slice]:

@@ -1,11 +1,12 @@
 """Adding up tables that shards numbered differently."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from rtk.core.arrays import Array
+from rtk.core.documents import Label
 
 Name = TypeVar("Name", bound=str)
 
@@ -19,7 +20,7 @@ class Union(Generic[Name]):
         self.places = [np.array([place[name] for name in names], np.int64) for names in (ours, theirs)]
 
 
-def added(tables: Sequence[Array], *axes: Union[Any]) -> Array:
+def added(tables: Sequence[Array], *axes: Union[str] | Union[Label]) -> Array:
     """The sum of our table and theirs, whose axes are numbered as the unions say."""
     total = np.zeros([len(axis.names) for axis in axes], tables[0].dtype)
     for side, table in enumerate(tables):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import compress, count, pairwise, repeat
 
 import numpy as np
 
@@ -53,7 +53,7 @@ class Terms(Sparse):
         return columns
 
     def names(self, columns: Array) -> list[str]:
-        if len(columns) * 4 < self.width:
+        if len(columns) * 4 < self.width:  # For many, an array of the vocabulary repays its making.
             return list(map(self.vocabulary.__getitem__, columns.tolist()))
         names: list[str] = np.fromiter(self.vocabulary, object, self.width)[columns].tolist()
         return names
@@ -77,9 +77,18 @@ class Terms(Sparse):
     def row_keys(self, by_data: bool = False) -> Array:
         """A hash of each row's terms, and if asked of their data. It does not depend on how they are numbered."""
         entries = string_keys(self.vocabulary)[self.indices]
-        keys = np.zeros(len(self), np.uint64)
-        np.add.at(keys, self.rows, mixed(entries ^ (self.data + 0.0).view(np.uint64)) if by_data else entries)
-        return mixed(keys)
+        if by_data:
+            return self._hashed_sums(mixed(entries ^ (self.data + 0.0).view(np.uint64)))  # Adding 0.0 mends -0.0.
+        # A term's key is a sum over its characters, so their plain sum is the same for 北京 南海 and 北海 南京.
+        # That gives the high half, which orders records into folds; the low half tells such rows apart.
+        by_characters, by_terms = self._hashed_sums(entries), self._hashed_sums(mixed(entries))
+        keys: Array = by_characters >> 32 << 32 | by_terms >> 32
+        return keys
+
+    def _hashed_sums(self, by_entry: Array) -> Array:
+        sums = np.zeros(len(self), np.uint64)
+        np.add.at(sums, self.rows, by_entry)
+        return mixed(sums)
 
     def lists(self) -> list[list[str]]:
         flat = self.names(self.indices)
@@ -100,40 +109,24 @@ class Vocabulary:
         return len(self.terms)
 
     @cached_property
-    def _index(self) -> tuple[Array, Array]:
-        """The keys of the terms in order, and the number of each. It is several times faster than a dict."""
-        keys = string_keys(self.terms)
-        order = np.argsort(keys)
-        return keys[order], order.astype(np.int32)
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self.terms, count()))
 
     def validate(self) -> None:
-        require(np.diff(self._index[0]).all(), "vocabulary")
+        require(len(self._numbers) == len(self.terms), "vocabulary")
 
     def find(self, terms: list[str]) -> Array:
         """The number of each term, or -1."""
-        return self._find(string_keys(terms))
-
-    def _find(self, keys: Array) -> Array:
-        known, known_numbers = self._index
-        numbers = np.full(len(keys), -1, np.int32)
-        if len(known):
-            order = np.argsort(keys)
-            places = np.minimum(np.searchsorted(known, keys[order]), len(known) - 1)
-            numbers[order] = np.where(known[places] == keys[order], known_numbers[places], -1)
-        return numbers
+        return np.fromiter(map(self._numbers.get, terms, repeat(-1)), np.int32, len(terms))
 
     def add(self, terms: list[str]) -> Array:
         """The numbers of distinct terms, of which the new ones are added."""
-        keys = string_keys(terms)
-        numbers = self._find(keys)
-        new = np.flatnonzero(numbers < 0)
-        if len(new):
-            numbers[new] = np.arange(len(self), len(self) + len(new))
-            self.terms += map(terms.__getitem__, new.tolist())
-            new = new[np.argsort(keys[new])]
-            known, known_numbers = self._index
-            places = np.searchsorted(known, keys[new])
-            self._index = np.insert(known, places, keys[new]), np.insert(known_numbers, places, numbers[new])
+        numbers = self.find(terms)
+        is_new = numbers < 0
+        new_terms = list(compress(terms, is_new.tolist()))
+        numbers[is_new] = np.arange(len(new_terms)) + len(self)
+        self._numbers.update(zip(new_terms, count(len(self))))
+        self.terms += new_terms
         return numbers
 
     def admit(self, batch: Terms) -> Sparse:

@@ -1,12 +1,11 @@
 """Event centroids, as sums of story vectors."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from rtk.core.arrays import Array, require
-from rtk.core.sparse import Sparse
+from rtk.core.sparse import Matrix, Sparse
 
 UNIT = 2.0**20
 """Vectors are whole numbers on this scale, so sums of their products are exact in any order."""
@@ -27,14 +26,14 @@ class Centroids:
         for part in (self.settled, self.recent):
             require(len(part) <= features and part.width <= events, "centroids")
 
-    def dots(self, stories: Any, events: int) -> Array:
+    def dots(self, stories: Matrix, events: int) -> Array:
         """Stories × events."""
         features = stories.shape[1]
         dots: Array = (stories @ self.settled.csr(events, features)).toarray()
         dots += (stories @ self.recent.csr(events, features)).toarray()
         return dots
 
-    def add(self, by_feature: Any, owners: Array, events: int) -> None:
+    def add(self, by_feature: Matrix, owners: Array, events: int) -> None:
         """Add each story to the event that owns it; -1 is none."""
         members = Sparse(np.arange(len(owners) + 1), owners, np.ones(len(owners)), events).keep(owners >= 0)
         self.recent = Sparse.of(self.recent.csr(events, by_feature.shape[0]) + by_feature @ members.csr())

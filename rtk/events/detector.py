@@ -31,6 +31,8 @@ Answer = tuple[int | None, bool, float | None]
 class Detector(Stage):
     command = "detect"
     settings = ("paper", "horizon")
+    unmergeable = "the events of a stream depend on the order of all its stories"
+    decisions = ("threshold",)
     needs_scipy = True
 
     paper: bool = False
@@ -62,9 +64,6 @@ class Detector(Stage):
     def has_learnt(self) -> bool:
         return self.seen > 0
 
-    def why_unmergeable(self) -> str | None:
-        return "the events of a stream depend on the order of all its stories"
-
     def stream(self, documents: Documents) -> None:
         self._run(documents, learn=True)
 
@@ -93,7 +92,8 @@ class Detector(Stage):
         else:  # Unknown terms count towards a story's length, so they get columns that no event has.
             numbers = self.vocabulary.find(terms.vocabulary)
             numbers[numbers < 0] = len(self.vocabulary)
-        vectors = terms.renumbered(numbers + HAN_COUNT, HAN_COUNT + len(self.vocabulary) + (not learn))
+        width = HAN_COUNT + len(self.vocabulary) + (0 if learn else 1)
+        vectors = terms.renumbered(numbers + HAN_COUNT, width)
         if self.paper:
             return quantised(vectors)
         spelt = features.by_rarity(features.characters(terms), self.character_frequencies, self.seen, learn)
@@ -111,7 +111,8 @@ class Detector(Stage):
         owners = np.full(len(vectors), -1)
         answers: list[Answer] = []
         for row, (length, time) in enumerate(zip(lengths, times)):
-            self.seen += learn
+            if learn:
+                self.seen += 1
             if not length:
                 answers.append((None, False, None))
                 continue

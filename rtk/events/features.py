@@ -28,7 +28,7 @@ def characters(terms: Terms) -> Sparse:
 def by_rarity(spelt: Sparse, frequencies: Array, seen: int, learn: bool) -> Sparse:
     """Weigh characters by how rare they were in the stream up to each story."""
     counts = count_along(frequencies, spelt.indices) if learn else frequencies[spelt.indices] + 1
-    stories = seen + 1 + np.arange(len(spelt)) * learn
+    stories = seen + 1 + np.arange(len(spelt)) if learn else np.full(len(spelt), seen + 1)
     rarity = 1 - np.log(counts) / spelt.spread(np.log(stories + SMOOTHING))
     return spelt.with_data(spelt.data * rarity**CHARACTER_IDF_POWER * CHARACTER_GAIN)
 

@@ -3,7 +3,7 @@
 import math
 import struct
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -14,7 +14,7 @@ from rtk.core.documents import Documents, Label
 from rtk.core.numbering import BREAK, joined
 from rtk.core.terms import Terms
 from rtk.io.names import usual_name
-from rtk.io.records import Reader, Record, Table
+from rtk.io.records import Reader, Record, Table, amend, encoded
 from rtk.io.times import epoch_seconds, parse_time
 
 STAMP = "prepared"
@@ -39,7 +39,7 @@ def missing(name: str, record: Record) -> ValueError:
     return ValueError(f"no `{name}` field (found: {', '.join(names) or 'none'}){advice}")
 
 
-def typed(name: str, kind: Any, described: str, default: Any = ...) -> Reader:
+def typed(name: str, kind: Any, described: str, default: object = ...) -> Callable[[Record], Any]:
     """Reads a field of the given type. With a default, the field may be absent or null."""
     decode = msgspec.json.Decoder(kind if default is ... else kind | None).decode
 
@@ -67,7 +67,7 @@ def to_label(written: bytes) -> Label | None:
     return Label.of(name, written) if name else None
 
 
-def name_reader(name: str, required: bool = False, any_type: bool = False) -> Reader:
+def name_reader(name: str, required: bool = False, any_type: bool = False) -> Callable[[Record], Label | None]:
     def read(record: Record) -> Label | None:
         written = bytes(record.get(name, b"null"))
         if written[:1] in b"[{" and not any_type:
@@ -80,7 +80,7 @@ def name_reader(name: str, required: bool = False, any_type: bool = False) -> Re
     return read
 
 
-def wording(name: str) -> Reader:
+def wording(name: str) -> Callable[[Record], str]:
     """Text that may be absent. A spreadsheet's number counts as its digits."""
     decode = typed(name, str | float, "a string", "")
 
@@ -101,8 +101,7 @@ _read_values = typed("values", list[float], "a list of numbers")
 def read_text(record: Record) -> str:
     if "text" not in record and ("title" not in record or _has_body(tuple(record))):
         raise missing("text", record)
-    text: str = _read_text(record)
-    return text
+    return _read_text(record)
 
 
 @lru_cache(256)
@@ -142,7 +141,7 @@ def values_reader(width: int | None) -> Reader:
     return read
 
 
-def _number_map(name: str, low: float, high: float, default: Any = ...) -> Reader:
+def _number_map(name: str, low: float, high: float, default: object = ...) -> Reader:
     kind = dict[str, Annotated[float, msgspec.Meta(ge=low, le=high)]]
     decode = typed(name, kind, "an object of terms and numbers", default)
 
@@ -157,10 +156,7 @@ def _number_map(name: str, low: float, high: float, default: Any = ...) -> Reade
 _READERS: dict[str, dict[str, Reader]] = {
     "text": {"titles": read_title, "texts": read_text},
     "wording": {"titles": read_title, "texts": _read_text},
-    "tokens": {
-        "tokens": _read_tokens,
-        "title_length": typed("title_length", int, "a count", 0),
-    },
+    "tokens": {"tokens": _read_tokens, "title_length": typed("title_length", int, "a count", 0)},
     "upper": {"upper": _number_map("upper", 0, 1, {})},
     "weights": {"weights": _number_map("weights", -LARGEST_NUMBER, LARGEST_NUMBER)},
     "time": {"times": read_time},
@@ -174,6 +170,18 @@ def readers_for(fields: set[str], width: int | None = None) -> dict[str, Reader]
     fields = fields - {"wording"} if "text" in fields else fields
     readers = {column: read for name in _READERS if name in fields for column, read in _READERS[name].items()}
     return readers | ({"values": values_reader(width)} if "values" in fields else {})
+
+
+def write_prepared(documents: Documents, name: str, stale: Iterable[str]) -> list[Record]:
+    """The records, with the field that a stage made and its answers, and without the stale fields."""
+    if name == "tokens":
+        records = amend(documents.records, {name: documents.tokens.lists()}, [*stale, "title_length"])
+        for record, length in zip(records, documents.tokens.row_sums(documents.tokens.data).tolist()):
+            if length:
+                record["title_length"] = int(length)
+        return records
+    numbers: Terms = getattr(documents, name)
+    return amend(documents.records, {name: map(encoded, numbers.dicts()), **documents.answers}, stale)
 
 
 def to_documents(table: Table) -> Documents:

@@ -68,13 +68,19 @@ def replace_file(path: Path, *parts: bytes) -> None:
         raise DataError(f"{path}: cannot write: {error.strerror}") from None
 
 
+def refuse_if_locked(path: Path) -> None:
+    if Path(f"{path.resolve()}.lock").exists():
+        with locked(path):
+            pass
+
+
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """The system drops the lock when the process ends, however it ends."""
     target = path.resolve()
-    with target.with_name(f"{target.name}.lock").open("ab") as lock:
+    with Path(f"{target}.lock").open("ab") as lock:
         try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError:
             raise DataError(f"{path}: locked by another rtk process that is writing it") from None
         for leftover in target.parent.glob(f".{glob.escape(target.name)}.[0-9]*.tmp"):

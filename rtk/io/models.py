@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from rtk.core.arrays import Array
 from rtk.core.documents import Label
 from rtk.errors import DataError
 from rtk.io.fields import to_label
 from rtk.io.files import replace_file
 from rtk.io.ledger import Ledger
 
-FORMAT = 1
+FORMAT = 2
 MAGIC = b"rtk model\n"
 _HEADER = struct.Struct("<II")  # the format, and the CRC-32 of the rest
 _DTYPES = ("<f8", "<f4", "<i8", "<i4", "<u8")
@@ -39,14 +40,14 @@ class ModelFile(msgspec.Struct):
     examples: bytes | None = None
 
 
-def _flatten(value: Any) -> Any:
+def _flatten(value: Label | Array) -> object:
     if isinstance(value, Label):
         return value.written
     array = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))
     return array.dtype.str, array.shape, array.reshape(-1).view(np.uint8).data
 
 
-def _revive(kind: Any, value: Any) -> Any:
+def _revive(kind: type, value: Any) -> Label | Array:
     if kind is Label:
         msgspec.json.decode(value.decode(), type=msgspec.Raw)
         return to_label(value) or Label.of("", value)
@@ -56,27 +57,20 @@ def _revive(kind: Any, value: Any) -> Any:
     return np.frombuffer(data, dtype).reshape(shape).copy()
 
 
-def pack(value: Any) -> bytes:
+def pack(value: object) -> bytes:
     return msgspec.msgpack.encode(value, enc_hook=_flatten)
 
 
-def unpack(data: Any, kind: type[T], path: Path) -> T:
+def unpack(data: bytes | msgspec.Raw, kind: type[T], path: Path) -> T:
     try:
         value = msgspec.msgpack.decode(data, type=kind, dec_hook=_revive)
         _validate(value)
-    except (
-        msgspec.MsgspecError,
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        RecursionError,
-    ) as error:
+    except (msgspec.MsgspecError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         raise DataError(f"{path}: damaged model file ({error})") from None
     return value
 
 
-def _validate(value: Any) -> None:
+def _validate(value: object) -> None:
     """Parts first, so that the whole can rely on them."""
     if dataclasses.is_dataclass(value):
         for part in dataclasses.fields(value):
@@ -93,7 +87,8 @@ def write_model(path: Path, model: ModelFile) -> None:
     replace_file(path, MAGIC, _HEADER.pack(FORMAT, zlib.crc32(body)), body)
 
 
-def read_model(path: Path) -> ModelFile:
+def read_model(path: Path) -> tuple[int, ModelFile]:
+    """The file's format, and its content as it was written."""
     with path.open("rb") as file:
         start = file.read(len(MAGIC) + _HEADER.size)
         if not start or not MAGIC.startswith(start[: len(MAGIC)]):
@@ -102,6 +97,6 @@ def read_model(path: Path) -> ModelFile:
     version, checksum = _HEADER.unpack(start[len(MAGIC) :]) if body else (FORMAT, None)
     if version > FORMAT:
         raise DataError(f"{path}: written by a newer version of rtk (format {version}, not {FORMAT}): upgrade rtk")
-    if checksum != zlib.crc32(body) or version != FORMAT:
+    if checksum != zlib.crc32(body) or version < 1:
         raise DataError(f"{path}: truncated or damaged model file")
-    return unpack(body, ModelFile, path)
+    return version, unpack(body, ModelFile, path)

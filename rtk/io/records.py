@@ -13,7 +13,7 @@ from rtk.errors import UpstreamError
 from rtk.io.lines import LONGEST_LINE, Chunk
 
 Record = dict[str, Any]
-Reader = Callable[[Record], Any]
+Reader = Callable[[Record], object]
 """Takes a value from a record, or raises ValueError with the cause."""
 
 ERROR_FIELD = "rtk_error"
@@ -132,18 +132,18 @@ def parse_chunk(chunk: Chunk, readers: Mapping[str, Reader], go_on: bool) -> Tab
     return table
 
 
-def encode(records: Iterable[Mapping[str, Any]], fields: Sequence[str] | None = None) -> bytes:
+def encode(records: Iterable[Mapping[str, object]], fields: Sequence[str] | None = None) -> bytes:
     if fields is not None:
         records = [{name: record[name] for name in fields if name in record} for record in records]
     return _encoder.encode_lines(records)
 
 
-def encoded(value: Any) -> msgspec.Raw:
+def encoded(value: object) -> msgspec.Raw:
     """A large value, turned into its JSON while it is still in the processor's cache."""
     return msgspec.Raw(_encoder.encode(value))
 
 
-def amend(records: list[Record], added: Mapping[str, Iterable[Any]], stale: Iterable[str] = ()) -> list[Record]:
+def amend(records: list[Record], added: Mapping[str, Iterable[object]], stale: Iterable[str] = ()) -> list[Record]:
     """Drop the stale fields of each record, and put the added ones at its end."""
     dropped = {*stale, *added}
     for record in records:

@@ -3,23 +3,11 @@
 import re
 import unicodedata
 from datetime import datetime, timedelta, timezone
-from typing import Literal
 
-DateOrder = Literal["dmy", "mdy", "ymd"]
+from rtk.core.choices import DateOrder
 
 _EPOCH = datetime(1970, 1, 1, 8)  # in Beijing
-_ZONES = {
-    "UTC": 0,
-    "GMT": 0,
-    "Z": 0,
-    "CST": 8,
-    "HKT": 8,
-    "JST": 9,
-    "EST": -5,
-    "EDT": -4,
-    "PST": -8,
-    "PDT": -7,
-}
+_ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "CST": 8, "HKT": 8, "JST": 9, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
 _COMPACT = re.compile(r"((?:19|20)\d\d)(0\d|1[012])([0-3]\d)(?:([012]\d)([0-5]\d)(?:([0-5]\d)(?:\d{3})?)?)?")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d+)?")
 _SPREADSHEET_DAYS, _SPREADSHEET_EPOCH = re.compile(r"[2-6]\d{4}(\.\d+)?"), datetime(1899, 12, 30)

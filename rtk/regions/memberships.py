@@ -1,13 +1,14 @@
 """What neighbour counts say: of each object, and of each class. `counts` is objects × classes."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 
 from rtk.core.arrays import DECIMALS, Array, ratio
 from rtk.core.decision import REGIONS, Rule
 from rtk.core.documents import Label
+
+Fields = dict[str, object]
 
 
 def shares_of(counts: Array) -> Array:
@@ -17,7 +18,7 @@ def shares_of(counts: Array) -> Array:
 
 def describe(
     counts: Array, classes: Array, labels: list[Label], present: Iterable[int], rule: Rule
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Fields]:
     """The fields of each object. Only the `present` classes have approximations."""
     order = sorted(present, key=labels.__getitem__)
     shares = shares_of(counts)
@@ -43,7 +44,7 @@ def describe(
         }
 
 
-def summarise(counts: Array, classes: Array, labels: list[Label], rule: Rule) -> Iterator[dict[str, Any]]:
+def summarise(counts: Array, classes: Array, labels: list[Label], rule: Rule) -> Iterator[Fields]:
     """A line a class. Its regions divide all objects, members or not."""
     totals = counts.sum(1)
     for number in sorted(np.unique(classes).tolist(), key=labels.__getitem__):

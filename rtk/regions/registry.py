@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from rtk.core import distance
 from rtk.core.arrays import Array, expect, require
+from rtk.core.choices import ScaleName
 from rtk.core.decision import Rule
-from rtk.core.distance import Points, Scale, ScaleName
+from rtk.core.distance import Points, Scale
 from rtk.core.documents import Documents, Label
 from rtk.core.sparse import Sparse
 from rtk.core.stage import Stage, spans
 from rtk.core.terms import Vocabulary
-from rtk.regions.memberships import describe, shares_of, summarise
+from rtk.regions.memberships import Fields, describe, shares_of, summarise
 from rtk.regions.universe import Universe
 
 _CELLS = 1 << 20
+_MEMBERSHIPS = ("region", "lower_of", "upper_of")
 
 Move = tuple[Label, int | None, int | None]
 """An id, the slot that it leaves, and the slot that it takes."""
+Change = tuple[int, Fields | None, Fields | None]
+"""A slot, and the memberships of its object before and after."""
 
 
 @dataclass
@@ -29,6 +32,8 @@ class Registry(Stage):
 
     command = "regions"
     settings = ("delta", "scale", "bounds")
+    unmergeable = "neighbourhoods reach across shards"
+    decisions = ("rule",)
 
     delta: float | None = None
     scale: ScaleName = "minmax"
@@ -49,9 +54,6 @@ class Registry(Stage):
 
     def reads(self) -> set[str]:
         return {"values" if self.numeric else "weights"}
-
-    def why_unmergeable(self) -> str | None:
-        return "neighbourhoods reach across shards"
 
     def validate(self) -> None:
         universe = self._universe
@@ -74,9 +76,8 @@ class Registry(Stage):
         """Fix the scale and the radius for good, from the objects of this batch."""
         if self.numeric:
             table = np.array([values for values in documents.values if values])
-            self.scaling = (
-                Scale.from_bounds(self.bounds, table.shape[1]) if self.bounds else Scale.fit(table, self.scale)
-            )
+            width = table.shape[1]
+            self.scaling = Scale.from_bounds(self.bounds, width) if self.bounds else Scale.fit(table, self.scale)
         if self.delta is None:
             self.delta = distance.automatic_radius(self._points(documents))
         self.universe = Universe(self.delta)
@@ -84,9 +85,8 @@ class Registry(Stage):
     def _points(self, documents: Documents) -> Points:
         rows = np.flatnonzero([label is not None for label in documents.labels])
         if self.scaling:
-            return self.scaling(
-                np.array(list(filter(None, documents.values))).reshape(len(rows), len(self.scaling.low))
-            )
+            table = np.array(list(filter(None, documents.values)))
+            return self.scaling(table.reshape(len(rows), len(self.scaling.low)))
         return self.vocabulary.admit(documents.weights.take(rows)).unit()
 
     def _plan(self, documents: Documents) -> list[Move]:
@@ -124,7 +124,7 @@ class Registry(Stage):
         self._universe.update(np.flatnonzero(live & old), np.flatnonzero(~live & old), np.flatnonzero(live & ~old))
         self._settle()
 
-    def changes(self, documents: Documents) -> Iterator[tuple[bytes, dict[str, Any]]]:
+    def changes(self, documents: Documents) -> Iterator[tuple[bytes, Fields]]:
         """Make the changes one by one, giving each object whose memberships one of them alters."""
         universe, live = self._universe, np.ones(len(self.payloads), bool)
         moves = self._plan(documents)
@@ -140,32 +140,33 @@ class Registry(Stage):
                 yield self.payloads[slot], {"cause": name, "before": was, "after": now}
         self._settle()
 
-    def _altered(self, touched: Array, before: Array, old: int | None, new: int | None) -> list[tuple[int, Any, Any]]:
+    def _altered(self, touched: Array, before: Array, old: int | None, new: int | None) -> list[Change]:
         """The object that moved comes first, and then those near it."""
         universe = self._universe
         regions = self.rule.regions(shares_of(np.concatenate([before, universe.counts[touched]])))
         differs = (regions[: len(touched)] != regions[len(touched) :]).any(1) | (touched == old) | (touched == new)
         slots = touched[differs]
         counts = np.concatenate([before[differs], universe.counts[slots]])
-        views = list(
-            describe(counts, np.tile(universe.classes[slots], 2), self.classes, range(len(self.classes)), self.rule)
-        )
-        was, now = dict(zip(slots.tolist(), views)), dict(zip(slots.tolist(), views[len(slots) :]))
-        mover = (old if new is None else new, was.get(old), now.get(new))
-        same = mover[1] and mover[2] and all(mover[1][k] == mover[2][k] for k in ("region", "lower_of", "upper_of"))
-        others = [(slot, was[slot], now[slot]) for slot in sorted(was) if slot not in (old, new)]
-        return others if same else [mover, *others]  # type: ignore[list-item]
+        classes = np.tile(universe.classes[slots], 2)
+        views = list(describe(counts, classes, self.classes, range(len(self.classes)), self.rule))
+        was: dict[int | None, Fields] = dict(zip(slots.tolist(), views))
+        now: dict[int | None, Fields] = dict(zip(slots.tolist(), views[len(slots) :]))
+        others: list[Change] = [(slot, was[slot], now[slot]) for slot in slots.tolist() if slot not in (old, new)]
+        if old in was and new in now and all(was[old][name] == now[new][name] for name in _MEMBERSHIPS):
+            return others
+        mover = old if new is None else new
+        assert mover is not None
+        return [(mover, was.get(old), now.get(new)), *others]
 
-    def objects(self) -> Iterator[tuple[bytes, dict[str, Any]]]:
+    def objects(self) -> Iterator[tuple[bytes, Fields]]:
         if self.universe:
             counts, classes = self.universe.counts, self.universe.classes
             present = np.unique(classes).tolist()
             for span in spans(0, len(classes), _CELLS // len(self.classes) + 1):
-                yield from zip(
-                    self.payloads[span], describe(counts[span], classes[span], self.classes, present, self.rule)
-                )
+                memberships = describe(counts[span], classes[span], self.classes, present, self.rule)
+                yield from zip(self.payloads[span], memberships)
 
-    def summary(self) -> Iterator[dict[str, Any]]:
+    def summary(self) -> Iterator[Fields]:
         if self.universe:
             settings = {"delta": self.delta, "alpha": self.rule.alpha, "beta": self.rule.beta}
             for line in summarise(self.universe.counts, self.universe.classes, self.classes, self.rule):

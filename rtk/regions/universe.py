@@ -32,10 +32,7 @@ class Universe:
         require(self.delta >= 0 and self.counts.ndim == 2, "universe")
         expect(self.classes, "i", self.classes.size, low=0, high=self.counts.shape[1])
         expect(self.counts, "i", len(self), self.counts.shape[1], low=0)
-        require(
-            len(self.points) == len(self) and self.counts[np.arange(len(self)), self.classes].all(),
-            "universe",
-        )
+        require(len(self.points) == len(self) and self.counts[np.arange(len(self)), self.classes].all(), "universe")
 
     @property
     def points(self) -> Points:
@@ -98,5 +95,5 @@ class Universe:
                 before = self.counts[touched]
                 live[slot] = arrives = not live[slot]
                 self.counts[touched, self.classes[slot]] += 1 if arrives else -1
-                self.counts[slot] = np.bincount(self.classes[touched], minlength=before.shape[1]) * arrives
+                self.counts[slot] = np.bincount(self.classes[touched], minlength=before.shape[1]) if arrives else 0
                 yield touched, before

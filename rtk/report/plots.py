@@ -5,19 +5,23 @@ import logging
 import warnings
 from collections.abc import Sequence
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rtk.core.arrays import Array, ratio
 from rtk.errors import DataError, UsageError
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from matplotlib.font_manager import FontProperties
+
 FORMATS = ("png", "svg", "pdf")
 MOST_CLASSES = 60
 _TICKS = np.array([0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95])
 
 
-def _figure(size: float) -> Any:
+def _figure(size: float) -> "Figure":
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     try:
         from matplotlib.figure import Figure
@@ -26,14 +30,14 @@ def _figure(size: float) -> Any:
     return Figure(figsize=(size + 1, size), dpi=130, layout="constrained")
 
 
-def _rendered(figure: Any, kind: str) -> bytes:
+def _rendered(figure: "Figure", kind: str) -> bytes:
     picture = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         figure.savefig(picture, format=kind)
     return picture.getvalue()
 
 
-def _font_for(labels: Sequence[str]) -> Any:
+def _font_for(labels: Sequence[str]) -> "FontProperties":
     """The first installed font that has all the letters."""
     from matplotlib import font_manager
 
@@ -60,13 +64,7 @@ def det_plot(miss: Array, false_alarm: Array, cost: Array, kind: str) -> bytes:
     for set_ticks in (axes.set_xticks, axes.set_yticks):
         set_ticks(deviate(_TICKS), [f"{tick * 100:g}" for tick in _TICKS])
     limits = (-3.4, 2.0)
-    axes.set(
-        xlim=limits,
-        ylim=limits,
-        xlabel="False alarms (%)",
-        ylabel="Misses (%)",
-        title="First-story detection",
-    )
+    axes.set(xlim=limits, ylim=limits, xlabel="False alarms (%)", ylabel="Misses (%)", title="First-story detection")
     axes.grid(alpha=0.3)
     axes.legend()
     return _rendered(figure, kind)
@@ -78,10 +76,8 @@ def confusion_plot(labels: Sequence[str], counts: Array, kind: str) -> bytes:
     figure = _figure(3 + 0.4 * len(labels))
     axes, shares = figure.subplots(), ratio(counts, counts.sum(1, keepdims=True))
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    names, style = (
-        [label[:24] for label in labels],
-        {"fontproperties": _font_for(labels), "parse_math": False},
-    )
+    names = [label[:24] for label in labels]
+    style: dict[str, Any] = {"fontproperties": _font_for(labels), "parse_math": False}
     axes.set_xticks(range(counts.shape[1]), [*names, "(none)"][: counts.shape[1]], rotation=45, ha="right", **style)
     axes.set_yticks(range(len(names)), names, **style)
     axes.set(xlabel="Predicted", ylabel="Label", title="Confusion matrix")

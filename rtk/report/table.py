@@ -4,19 +4,23 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rtk.errors import printable
 
-def _cell(value: Any) -> str:
+
+def _cell(value: object) -> str:
     if isinstance(value, list):
         return " to ".join(map(_cell, value))
-    text = f"{value:.4f}" if isinstance(value, float) else "-" if value is None else str(value)
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    if value is None:
+        return "-"
+    text = f"{value:.4f}" if isinstance(value, float) else str(value)
+    return printable(text)
 
 
 def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
-def _aligned(rows: Sequence[Sequence[Any]]) -> str:
+def _aligned(rows: Sequence[Sequence[object]]) -> str:
     cells = [list(map(_cell, row)) for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells)]
     lines = ("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)) for row in cells)

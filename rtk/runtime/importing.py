@@ -1,39 +1,20 @@
-"""The import command."""
+"""Records from files and folders of any kind."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from rtk.errors import BadLineError, DataError, UpstreamError
 from rtk.io.files import display_name
 from rtk.io.importers.convert import Converter
 from rtk.io.importers.files import files_under, readable, rows_of
-from rtk.io.importers.rows import Format, Options, Row
+from rtk.io.importers.rows import Options, Row
 from rtk.io.records import Record, check_limits, encode
-from rtk.io.times import DateOrder
-from rtk.runtime.model import given
 from rtk.runtime.source import Rejects, Source
 
 _RECORDS_AT_ONCE = 1024
 
 
-def import_files(
-    source: Source,
-    *,
-    text: str | None = None,
-    title: str | None = None,
-    time: str | None = None,
-    label: str | None = None,
-    id: str | None = None,
-    values: Sequence[str] = (),
-    encoding: str | None = None,
-    format: Format | None = None,
-    sheet: str | None = None,
-    header: bool = True,
-    date_order: DateOrder | None = None,
-) -> Iterator[bytes]:
-    """Records from the source's files and folders."""
-    columns = given(text=text, title=title, time=time, label=label, id=id)
-    options = Options(columns, list(values), encoding, format, sheet, header, date_order, source.notify)
+def imported(source: Source, options: Options) -> Iterator[bytes]:
     with source.rejecting() as rejects:
         for top in source.paths:
             for path, folder in files_under(top) if top.is_dir() else [(top, None)]:

@@ -1,113 +1,95 @@
 """A model: a command's own stage, with the earlier stages that it runs in-process."""
 
-import importlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Generic
 
 from msgspec import Raw
 
+from rtk.core.stage import Stage
 from rtk.errors import DataError, UsageError
 from rtk.io.ledger import Ledger
 from rtk.io.models import ModelFile, SavedStage, pack, read_model, unpack, write_model
 from rtk.runtime import stamps
-from rtk.runtime.steps import Step
-
-KINDS = {
-    "segment": "rtk.text.segmenter.Segmenter",
-    "dictionary": "rtk.selection.dictionary.DictionarySelector",
-    "selection": "rtk.selection.selector.Selector",
-    "tolerance": "rtk.tolerance.bounded.BoundedTolerance",
-    "published-tolerance": "rtk.tolerance.published.PublishedTolerance",
-    "weight": "rtk.weighting.tfidf.Weighter",
-    "detect": "rtk.events.detector.Detector",
-    "linear": "rtk.classifiers.linear.Linear",
-    "soft-set": "rtk.classifiers.soft_set.SoftSet",
-    "knn": "rtk.classifiers.neighbours.Knn",
-    "neighborhood": "rtk.classifiers.neighbours.Neighborhood",
-    "regions": "rtk.regions.registry.Registry",
-}
-"""The names by which files know the stages. A class is imported only when it is needed."""
-
-
-def stage_class(kind: str) -> Any:
-    module, _, name = KINDS[kind].rpartition(".")
-    return getattr(importlib.import_module(module), name)
-
-
-def given(**options: Any) -> dict[str, Any]:
-    """The options that the user set."""
-    return {name: value for name, value in options.items() if value is not None and value is not False}
+from rtk.runtime.migrations import upgraded
+from rtk.runtime.registry import STAGES, S, kind_of, stage_class
+from rtk.runtime.steps import S_co, Step
 
 
 @dataclass
-class Model:
-    stamp: list[str]
-    """How the input of the first step was prepared."""
-    steps: list[Step]
+class Model(Generic[S_co]):
+    own: Step[S_co]
+    earlier: list[Step[Stage]] = field(default_factory=list)
+    stamp: list[str] = field(default_factory=list)
+    """How its input was prepared."""
     ledger: Ledger = field(default_factory=Ledger)
     examples: bytes | None = None
     """The training records of a classifier that is to go on learning."""
+    path: Path | None = None
+    """The file that it came from."""
 
     def __post_init__(self) -> None:
-        self._overridden: dict[str, Any] = {}
-
-    def decide(self, name: str, value: Any, lasting: bool) -> None:
-        """Set a decision option. The run that makes a model saves it; later runs only override it."""
-        if not lasting:
-            self._overridden[name] = getattr(self.stage, name)
-        setattr(self.stage, name, value)
-
-    @property
-    def stage(self) -> Any:
-        return self.steps[-1].stage
-
-    def is_empty(self) -> bool:
-        return bool(self.stage.learns and not self.stage.has_learnt())
-
-    def find(self, command: str) -> Any:
-        """The stage of that command, if the model runs it."""
-        return next((step.stage for step in self.steps if step.stage.command == command), None)
-
-    def write(self, path: Path) -> None:
-        own = replace(self.stage, **self._overridden) if self._overridden else self.stage
-        kinds = {place: kind for kind, place in KINDS.items()}
-        stages = [
-            SavedStage(
-                kinds[f"{type(step.stage).__module__}.{type(step.stage).__name__}"],
-                step.mark,
-                step.mode in ("apply", "fit") and step is not self.steps[-1],
-                Raw(pack(own if step is self.steps[-1] else step.stage)),
-            )
-            for step in self.steps
-        ]
-        write_model(path, ModelFile(self.stage.command, self.stamp, stages, self.ledger, self.examples))
+        self._saved_decisions = {name: getattr(self.stage, name) for name in self.stage.decisions} if self.path else {}
 
     @staticmethod
-    def read(path: Path, command: str | None = None, frozen: bool = True) -> "Model":
-        saved = read_model(path)
-        if command and saved.command != command:
-            raise DataError(f"{path}: a model of `rtk {saved.command[:40]}`, not of `rtk {command}`")
-        if not saved.stages or any(stage.kind not in KINDS for stage in saved.stages):
-            raise DataError(f"{path}: damaged model file (unknown stage)")
-        steps = []
-        for part in saved.stages:
-            stage = unpack(part.body, stage_class(part.kind), path)
-            mode = "apply" if frozen or part.frozen else Step.learning(stage).mode
-            steps.append(Step(stage, mode, part.mark if part is not saved.stages[-1] else ""))
-        model = Model(saved.stamp, steps, saved.ledger, saved.examples)
-        if model.stage.command != saved.command or any(s.stage.command not in stamps.ORDER for s in steps[:-1]):
-            raise DataError(f"{path}: damaged model file (wrong stages)")
-        if frozen and model.stage.learns and saved.command in stamps.ORDER:
-            steps[-1].mark = stamps.mark(saved.command, bytes(saved.stages[-1].body))
-        return model
+    def of(stage: S, whole: bool = False) -> "Model[S]":
+        """A new model of one stage."""
+        return Model(Step.learning(stage, whole))
+
+    @property
+    def stage(self) -> S_co:
+        return self.own.stage
+
+    @property
+    def steps(self) -> list[Step[Stage]]:
+        return [*self.earlier, self.own]
+
+    def input_marks(self) -> list[str]:
+        """The marks that matter in the input of its first step."""
+        return stamps.surviving(self.stamp, type(self.steps[0].stage))
+
+    def is_empty(self) -> bool:
+        return self.stage.learns and not self.stage.has_learnt()
+
+    def require_settings(self, settings: Mapping[str, object]) -> None:
+        """A model holds its settings, so an option may only repeat them."""
+        for name, value in settings.items():
+            saved = getattr(self.stage, name, None)
+            if saved != value:
+                held = f", which has {saved}" if saved and isinstance(saved, str | int | float) else ""
+                raise UsageError(
+                    f"--{name} conflicts with the model {self.path}{held}: leave it out, or learn a new model"
+                )
+
+    def write(self, path: Path) -> None:
+        own = copy(self.stage)
+        vars(own).update(self._saved_decisions)
+        stages = [
+            SavedStage(kind_of(step.stage), step.mark, step.mode in ("apply", "fit"), Raw(pack(step.stage)))
+            for step in self.earlier
+        ]
+        stages.append(SavedStage(kind_of(own), self.own.mark, False, Raw(pack(own))))
+        write_model(path, ModelFile(own.command, self.stamp, stages, self.ledger, self.examples))
 
 
-def agree(stage: Any, options: Mapping[str, Any], path: Path | None) -> None:
-    """A model holds its settings, so an option may only repeat them."""
-    for name, value in options.items():
-        saved = getattr(stage, name, None)
-        if saved != value:
-            held = f", which has {saved}" if saved and isinstance(saved, str | int | float) else ""
-            raise UsageError(f"--{name} conflicts with the model {path}{held}: leave it out, or learn a new model")
+def load_model(path: Path, kind: type[S], frozen: bool = True) -> Model[S]:
+    """A `frozen` model is to be applied; any other goes on learning. The kind `Stage` admits every command's."""
+    version, saved = read_model(path)
+    if kind is not Stage and saved.command != kind.command:
+        raise DataError(f"{path}: a model of `rtk {saved.command[:40]}`, not of `rtk {kind.command}`")
+    parts = [upgraded(part, version, path) for part in saved.stages]
+    if not parts or any(part.kind not in STAGES for part in parts):
+        raise DataError(f"{path}: damaged model file (unknown stage)")
+    *stages, own = [unpack(part.body, stage_class(part.kind, Stage), path) for part in parts]
+    if not isinstance(own, kind) or own.command != saved.command or not all(stage.makes for stage in stages):
+        raise DataError(f"{path}: damaged model file (wrong stages)")
+    earlier = [
+        Step(stage, "apply" if frozen or part.frozen else Step.learning(stage).mode, part.mark)
+        for stage, part in zip(stages, parts)
+    ]
+    last = Step(own, "apply") if frozen else Step.learning(own)
+    if frozen and own.learns and own.makes:  # It is named by the bytes that were saved, in whatever format.
+        last.mark = stamps.mark(own.command, bytes(saved.stages[-1].body))
+    return Model(last, earlier, saved.stamp, saved.ledger, saved.examples, path)

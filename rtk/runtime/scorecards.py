@@ -17,8 +17,20 @@ from rtk.report import plots
 Columns = dict[str, list[Any]]
 Scores = dict[str, Any]
 
+_DECIMALS = 10
 
-def _draw(path: Path, plot: Callable[..., bytes], *data: Any) -> None:
+
+def rounded(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {name: rounded(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return list(map(rounded, value))
+    return round(value, _DECIMALS) if isinstance(value, float) else value
+
+
+def _draw(path: Path, plot: Callable[..., bytes], *data: object) -> None:
     replace_file(path, plot(*data, path.suffix[1:].lower()))
 
 
@@ -90,12 +102,8 @@ def class_scores(
         counts, unanswered = matrix[:, : len(own)], matrix[:, count]
         scores |= {"confusion": {"labels": own, "counts": counts, "unanswered": unanswered}} if confusion else {}
         if picture:
-            _draw(
-                picture,
-                plots.confusion_plot,
-                own,
-                np.column_stack([counts, unanswered]) if unanswered.any() else counts,
-            )
+            drawn = np.column_stack([counts, unanswered]) if unanswered.any() else counts
+            _draw(picture, plots.confusion_plot, own, drawn)
     return scores
 
 

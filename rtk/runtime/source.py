@@ -5,16 +5,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import BinaryIO, Protocol, TypeVar
 
 from rtk.core.documents import Documents
-from rtk.errors import BadLineError
+from rtk.errors import BadLineError, counted
 from rtk.io.fields import to_documents
 from rtk.io.lines import Chunk
 from rtk.io.records import Reader, Record, Table, encode, parse_chunk, plainly_named
 from rtk.runtime.workers import in_order
 
 T = TypeVar("T")
+
+
+class Tracker(Protocol):
+    def __call__(self, parts: Sequence[T], /) -> Iterable[T]: ...
 
 
 @dataclass
@@ -40,16 +44,16 @@ class Source:
     notify: Callable[[str], None] = field(default=lambda message: None)
     own_process: bool = False
     """Whether rtk may take over the handling of signals."""
-    track: Callable[[Sequence[Any]], Iterable[Any]] = field(default=lambda parts: parts)
+    track: Tracker = iter
     """Shows progress through the parts of a long piece of work."""
     append_rejects: bool = False
     after_chunk: Callable[[int], None] = field(default=lambda lines: None)
     """Told how many lines of a chunk were taken, once their results have been written."""
 
-    def encode(self, records: Iterable[Mapping[str, Any]]) -> bytes:
+    def encode(self, records: Iterable[Mapping[str, object]]) -> bytes:
         return encode(records, self.fields)
 
-    def encode_all(self, records: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
+    def encode_all(self, records: Iterable[Mapping[str, object]]) -> Iterator[bytes]:
         """In pieces, so that the whole output is never in memory."""
         remaining = iter(records)
         while piece := list(islice(remaining, 4096)):
@@ -101,7 +105,8 @@ class Source:
                     raise BadLineError(f"{chunk.name}: line {chunk.number + place}: {cause}")
                 if table.failure:
                     raise table.failure
-                self.after_chunk(len(chunk.lines) - (chunk.unfinished and bool(table.faults)))
+                half_written = chunk.unfinished and table.faults
+                self.after_chunk(len(chunk.lines) - 1 if half_written else len(chunk.lines))
 
     @contextmanager
     def rejecting(self) -> Iterator[Rejects | None]:
@@ -112,4 +117,4 @@ class Source:
             rejects = Rejects(file)
             yield rejects
         if rejects.count:
-            self.notify(f"{rejects.count} bad line{'s' * (rejects.count > 1)} copied to {self.rejects}")
+            self.notify(f"{counted(rejects.count, 'bad line')} copied to {self.rejects}")

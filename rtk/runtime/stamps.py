@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
+from rtk.core.stage import Stage
 from rtk.io.fields import read_stamp
-from rtk.io.records import Reader, Record
+from rtk.io.models import pack
+from rtk.io.records import Record
+from rtk.runtime.migrations import stamped_form
+from rtk.runtime.registry import STAGES, kind_of, stage_class
 
-ORDER = ("segment", "select-features", "tolerance", "weight")
 ON_THE_FLY = "~"
 """Ends the mark of a stage that learnt as it went, so that the mark names its settings but no model."""
 OWN_LABEL = "own-label"
@@ -19,8 +22,19 @@ def mark(command: str, content: bytes) -> str:
     return f"{command}:{hashlib.sha1(content).hexdigest()[:8]}"
 
 
+def settings_mark(stage: Stage) -> str:
+    """Names the settings in which the stage departs from the defaults, so a better default changes no stamp."""
+    default = type(stage)()
+    chosen = {name: getattr(stage, name) for name in stage.settings if getattr(stage, name) != getattr(default, name)}
+    return mark(stage.command, pack(stamped_form(kind_of(stage), chosen)))
+
+
 def command_of(mark: str) -> str:
     return mark.partition(":")[0]
+
+
+def maker_of(mark: str) -> type[Stage] | None:
+    return stage_class(command_of(mark), Stage) if command_of(mark) in STAGES else None
 
 
 def stamp_of(record: Record) -> str:
@@ -31,18 +45,25 @@ def stamp_of(record: Record) -> str:
         return ""
 
 
-def surviving(stamp: str, command: str | None) -> list[str]:
-    """The marks that still hold when `command` runs next. Selections add up; other stages start afresh."""
-    undone = ORDER[ORDER.index(command) + (command == "select-features") :] if command in ORDER else ()
-    marks = [] if command == "segment" else stamp.split()
-    return [mark for mark in marks if command_of(mark) not in undone and mark != OWN_LABEL]
+def _survives(mark: str, next_stage: type[Stage]) -> bool:
+    maker = maker_of(mark)
+    field = maker.makes if maker else "tokens"
+    replaced = field == next_stage.makes and not next_stage.refines
+    return not replaced and field not in next_stage.invalidates
+
+
+def surviving(marks: Sequence[str], next_stage: type[Stage]) -> list[str]:
+    """The marks whose work is still in the record once that stage has run."""
+    return [mark for mark in marks if mark != OWN_LABEL and _survives(mark, next_stage)]
 
 
 @lru_cache(256)
 def restamp(stamp: str, mark: str, own_label: bool) -> str:
-    command = command_of(mark)
-    own_label = own_label or (OWN_LABEL in stamp.split() and command != "segment")
-    return " ".join([*surviving(stamp, command), mark] + [OWN_LABEL] * own_label)
+    stage = stage_class(command_of(mark), Stage)
+    marks = [*surviving(stamp.split(), stage), mark]
+    if own_label or (OWN_LABEL in stamp.split() and _survives(OWN_LABEL, stage)):
+        marks.append(OWN_LABEL)
+    return " ".join(marks)
 
 
 def difference(found: Sequence[str], expected: Sequence[str]) -> str | None:
@@ -56,23 +77,3 @@ def difference(found: Sequence[str], expected: Sequence[str]) -> str | None:
                 return f"`rtk {wanted}` did not run on it"
             return f"`rtk {stage}` ran on it, and not on the other"
     return None
-
-
-def stamp_reader(command: str | None, expected: list[str] | None, other: str, leak_proof: bool = False) -> Reader:
-    """Refuses a stamp other than the expected one, if there is one. A record with none is taken as it is."""
-
-    @lru_cache(256)
-    def check(stamp: str) -> str:
-        if stamp and expected is not None and (cause := difference(surviving(stamp, command), expected)):
-            raise ValueError(f"prepared otherwise than {other}: {cause}")
-        if leak_proof and OWN_LABEL in stamp.split():
-            raise ValueError(
-                "`rtk select-features` chose this record's terms with its own label, which would leak into the "
-                "score: select inside the folds, with `rtk classify --folds N --select METHOD`"
-            )
-        return stamp
-
-    def read(record: Record) -> str:
-        return check(read_stamp(record))
-
-    return read

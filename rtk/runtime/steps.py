@@ -6,63 +6,73 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from rtk.core.documents import Documents
 from rtk.core.extent import Extent
-from rtk.core.stage import Stage, spans
+from rtk.core.stage import Stage, Windowed, spans
 from rtk.errors import DataError
-from rtk.io.fields import readers_for
 from rtk.io.models import pack
 from rtk.io.records import Reader
 from rtk.io.times import epoch_seconds
 from rtk.runtime import stamps
+from rtk.runtime.registry import S
 from rtk.runtime.source import Source
 
 T = TypeVar("T")
+S_co = TypeVar("S_co", bound=Stage, covariant=True)
 Mode = Literal["apply", "stream", "window", "fit"]
 """Learn nothing; learn record by record; learn a window before applying to it; or learn all, and finish."""
 
-MAKES = {"segment": "tokens", "select-features": "tokens", "tolerance": "upper", "weight": "weights"}
 _APPLIED_AT_ONCE = 1024
 _MIDNIGHT = epoch_seconds(datetime(1970, 1, 1))
 
 
 @dataclass(eq=False)
-class Step:
-    stage: Stage
+class Step(Generic[S_co]):
+    stage: S_co
     mode: Mode
     mark: str = ""
 
     def __post_init__(self) -> None:
-        settings = [getattr(self.stage, name) for name in self.stage.settings]
-        ending = stamps.ON_THE_FLY * (self.mode in ("stream", "window"))
-        self.mark = self.mark or stamps.mark(self.stage.command, pack(settings)) + ending
+        if self.stage.makes and not self.mark:
+            ending = stamps.ON_THE_FLY if self.mode in ("stream", "window") else ""
+            self.mark = stamps.settings_mark(self.stage) + ending
 
     @staticmethod
-    def learning(stage: Stage, whole: bool = False) -> "Step":
+    def learning(stage: S, whole: bool = False) -> "Step[S]":
         """A new stage, learning as its settings say, or else from the `whole` input at once."""
-        if not stage.learns or whole:
-            return Step(stage, "fit" if stage.learns else "apply")
-        return Step(stage, "window" if stage.holds_back() else "stream")
+        if not stage.learns:
+            return Step(stage, "apply")
+        if whole:
+            return Step(stage, "fit")
+        return Step(stage, "window" if isinstance(stage, Windowed) and (stage.paper or stage.window) else "stream")
+
+    def unlearnt(self) -> "Step[S_co]":
+        return Step(self.stage.unlearnt(), "fit") if self.stage.learns else self
 
     @property
     def window(self) -> Extent | None:
-        text = getattr(self.stage, "window", "") if self.mode == "window" else ""
-        return Extent.parse(text) if text else None
+        return Extent.parse(self.stage.window) if isinstance(self.stage, Windowed) and self.stage.window else None
+
+    def reads(self) -> set[str]:
+        if self.mode == "apply":
+            return self.stage.reads() - {"label"}
+        return self.stage.reads() | ({"time"} if self.window and self.window.seconds else set())
 
     def learn(self, documents: Documents) -> None:
         if len(documents):
             self.stage.learn(documents)
         if self.mode == "fit":
             self.stage.settle()
-            if self.stage.command in stamps.ORDER:
+            if self.stage.makes:
                 self.mark = stamps.mark(self.stage.command, pack(self.stage))
 
     def over(self, batches: Iterator[Documents]) -> Iterator[Documents]:
         if self.mode in ("apply", "stream"):
             for documents in batches:
-                (self.stage.apply if self.mode == "apply" else self.stage.stream)(documents)
+                work = self.stage.apply if self.mode == "apply" else self.stage.stream
+                work(documents)
                 yield documents
             return
         held = _Window(self.window)
@@ -108,9 +118,8 @@ class _Window:
 
     def _ends(self, documents: Documents) -> Iterator[int]:
         if self.extent and self.extent.records:
-            yield from range(
-                self.extent.records - self.seen % self.extent.records, len(documents) + 1, self.extent.records
-            )
+            size = self.extent.records
+            yield from range(size - self.seen % size, len(documents) + 1, size)
         elif self.extent:
             for row, time in enumerate(documents.times):
                 if not math.isnan(time):
@@ -119,39 +128,33 @@ class _Window:
                         yield row
 
 
-def readers_of(steps: Sequence[Step], width: int | None = None) -> dict[str, Reader]:
-    """For the fields that the steps need, and no earlier one of them makes."""
-    needed: set[str] = set()
-    made: set[str] = set()
-    for step in steps:
-        reads = step.stage.reads() - ({"label"} if step.mode == "apply" else set())
-        needed |= (reads | ({"time"} if step.window and step.window.seconds else set())) - made
-        made.add(MAKES.get(step.stage.command, ""))
-        made |= {"upper"} if "tokens" in made else set()  # One that the input brought is stale.
-    return readers_for(needed, width)
-
-
 def flow(
-    source: Source, readers: Mapping[str, Reader], steps: Sequence[Step], finish: Callable[[Documents], T]
+    source: Source, readers: Mapping[str, Reader], steps: Sequence[Step[Stage]], finish: Callable[[Documents], T]
 ) -> Iterator[T]:
     """The leading steps that learn nothing run in the workers; if that is all of them, so does `finish`."""
     shared = next((place for place, step in enumerate(steps) if step.mode != "apply"), len(steps))
     rest = steps[shared:]
 
-    def work(documents: Documents) -> Any:
+    def applied(documents: Documents) -> Documents:
         for step in steps[:shared]:
             step.stage.apply(documents)
-        if not rest:
-            return finish(documents)
+        return documents
+
+    def ready_to_send(documents: Documents) -> Documents:
+        applied(documents)
         documents.titles = documents.texts = []
         documents.tokens.distinct()  # It is remembered, and the workers have time for it.
         return documents
 
-    batches = source.map(readers, work, parallel=shared > 0, meanwhile=warm_up(rest))
+    if not rest:
+        return source.map(readers, lambda documents: finish(applied(documents)), parallel=shared > 0)
+    batches = source.map(readers, ready_to_send, parallel=shared > 0, meanwhile=warm_up(rest))
     for step in rest:
         batches = step.over(batches)
-    return map(finish, batches) if rest else batches
+    return map(finish, batches)
 
 
-def warm_up(steps: Sequence[Step]) -> Callable[[], object] | None:
-    return (lambda: importlib.import_module("scipy.sparse")) if any(s.stage.needs_scipy for s in steps) else None
+def warm_up(steps: Sequence[Step[Stage]]) -> Callable[[], object] | None:
+    if any(step.stage.needs_scipy for step in steps):
+        return lambda: importlib.import_module("scipy.sparse")
+    return None

@@ -6,26 +6,26 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rtk.errors import DataError
 from rtk.io.lines import Chunk
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 T = TypeVar("T")
 
 _WORTH_A_POOL = 900_000
 """Bytes read so far. Less is done sooner than workers would start."""
-_work: Callable[[Chunk], Any]
+_work: Callable[[Chunk], object]
 
 
 def in_order(
-    work: Callable[[Chunk], T],
-    chunks: Iterator[Chunk],
-    jobs: int,
-    meanwhile: Callable[[], object] | None = None,
+    work: Callable[[Chunk], T], chunks: Iterator[Chunk], jobs: int, meanwhile: Callable[[], object] | None = None
 ) -> Iterator[tuple[Chunk, T]]:
     """`meanwhile` is start-up that this process can do while the workers are busy with their own."""
-    running: deque[tuple[Chunk, Any]] = deque()
+    running: deque[tuple[Chunk, Future[T]]] = deque()
 
     def finished(leave: int) -> Iterator[tuple[Chunk, T]]:
         while len(running) > leave:
@@ -59,7 +59,7 @@ def in_order(
         yield from finished(0)
 
 
-def _start(work: Callable[[Chunk], Any], jobs: int) -> Any:
+def _start(work: Callable[[Chunk], object], jobs: int) -> "Executor":
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
@@ -67,7 +67,7 @@ def _start(work: Callable[[Chunk], Any], jobs: int) -> Any:
     return ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _become_worker, (work,))
 
 
-def _become_worker(work: Callable[[Chunk], Any]) -> None:
+def _become_worker(work: Callable[[Chunk], object]) -> None:
     """A worker leaves signals to its parent, and never outlives it."""
     import multiprocessing
 

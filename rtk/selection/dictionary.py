@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from rtk.core.documents import Documents
-from rtk.core.stage import Stage
+from rtk.selection.base import Selection
 from rtk.text.engines import dictionary_frequencies
 
 
 @dataclass
-class DictionarySelector(Stage):
-    command = "select-features"
+class DictionarySelector(Selection):
     settings = ("method", "top", "dictionary")
     learns = False
 
@@ -24,7 +23,7 @@ class DictionarySelector(Stage):
     def reads(self) -> set[str]:
         return {"tokens"}
 
-    def chosen(self) -> list[dict[str, object]]:
+    def listing(self) -> list[dict[str, object]]:
         frequencies = dictionary_frequencies() if self.dictionary is None else self.dictionary
         best = sorted(frequencies, key=lambda word: (-frequencies[word], word))[: self.top]
         return [{"term": word, "score": frequencies[word], "class": None} for word in best]
@@ -32,7 +31,7 @@ class DictionarySelector(Stage):
     @cached_property
     def _words(self) -> set[object]:
         if self.top:
-            return {entry["term"] for entry in self.chosen()}
+            return {entry["term"] for entry in self.listing()}
         return set(dictionary_frequencies() if self.dictionary is None else self.dictionary)
 
     def apply(self, documents: Documents) -> None:

@@ -3,30 +3,28 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Self
 
 import numpy as np
 
 from rtk.core.arrays import DECIMALS, Array, expect, no_floats, no_integers, require
+from rtk.core.choices import Combine, Ranking
 from rtk.core.documents import Documents, Label
 from rtk.core.sparse import Sparse
-from rtk.core.stage import Stage
 from rtk.core.tally import Union, added
 from rtk.core.terms import Terms, Vocabulary
 from rtk.errors import DataError
 from rtk.selection import scores
+from rtk.selection.base import Selection
 from rtk.selection.nmifs import nmifs
-
-Method = Literal["chi2-star", "chi2", "nmifs", "ig", "df"]
-Combine = Literal["max", "mean", "quota"]
 
 
 @dataclass
-class Selector(Stage):
-    command = "select-features"
+class Selector(Selection):
     settings = ("method", "top", "combine", "synonyms")
+    unmergeable = None
 
-    method: Method = "chi2-star"
+    method: Ranking = "chi2-star"
     top: int = 2800
     combine: Combine = "max"
     synonyms: dict[str, str] = field(default_factory=dict)
@@ -50,7 +48,7 @@ class Selector(Stage):
 
     def validate(self) -> None:
         require(self.top > 0 and len(set(self.terms)) == len(self.terms), "terms")
-        require(len(set(self.classes)) == len(self.classes) >= bool(self.terms), "classes")
+        require(len(set(self.classes)) == len(self.classes) and (self.classes or not self.terms), "classes")
         expect(self.counts, "f", len(self.terms), len(self.classes), low=0, high=2**53)
         expect(self.sizes, "f", len(self.classes), low=1, high=2**53)
         expect(self.best, "i", self.best.size, low=0, high=len(self.terms))
@@ -78,10 +76,9 @@ class Selector(Stage):
     def has_learnt(self) -> bool:
         return bool(self.classes)
 
-    def why_unmergeable(self) -> str | None:
-        return "each NMIFS pick depends on how terms occur together" if self.method == "nmifs" else None
-
     def absorb(self, other: Self) -> None:
+        if self.method == "nmifs":
+            raise DataError("cannot merge this model: each NMIFS pick depends on how terms occur together")
         terms, classes = Union(self.terms, other.terms), Union(self.classes, other.classes)
         self.terms, self.classes = terms.names, classes.names
         self.counts = added([self.counts, other.counts], terms, classes)
@@ -104,7 +101,7 @@ class Selector(Stage):
             self.best = self.best[: self.top]
         self.best_scores = overall[self.best]
 
-    def chosen(self) -> list[dict[str, object]]:
+    def listing(self) -> list[dict[str, object]]:
         """Best first, each with the class that it speaks for most."""
         if not self.terms:
             return []
@@ -118,7 +115,9 @@ class Selector(Stage):
     def apply(self, documents: Documents) -> None:
         if self.supervised:
             own = np.isin(_digests(documents), self.sources)
-            documents.learnt_from = (own | np.array(documents.learnt_from or False)).tolist()
+            if documents.learnt_from:
+                own |= documents.learnt_from
+            documents.learnt_from = own.tolist()
         documents.tokens = Terms.named(self._kept.known(self._merged(documents.tokens)), self._kept.terms)
 
     @cached_property
@@ -140,7 +139,7 @@ def _ranking(by_term: Array) -> Array:
 def _in_turn(table: Array) -> Array:
     """Every class's best term, then every class's second best, and so on, each term once."""
     turns = np.column_stack([_ranking(column) for column in table.T]).ravel()
-    first: Any = np.unique(turns, return_index=True)[1]
+    first = np.unique(turns, return_index=True)[1]
     ordered: Array = turns[np.sort(first)]
     return ordered
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rtk.core.arrays import Array
+from rtk.core.choices import EngineName
 from rtk.core.documents import Documents
 from rtk.core.numbering import BREAK, number_strings
 from rtk.core.sparse import Sparse, offsets
@@ -18,8 +19,6 @@ from rtk.core.stage import Stage
 from rtk.core.terms import Terms, Vocabulary
 from rtk.text.engines import load_engine
 from rtk.text.normalise import normalise_marked
-
-EngineName = Literal["rjieba", "jieba"]
 
 LONGEST_WORD = 40
 _NOUN = "nz"
@@ -46,17 +45,22 @@ def _builtin_stopwords() -> list[str]:
 @dataclass
 class Segmenter(Stage):
     command = "segment"
-    settings = ("engine", "pos", "stopwords", "dictionary")
+    settings = ("engine", "pos", "stopwords", "builtin_stopwords", "dictionary")
+    makes = "tokens"
+    invalidates = ("upper", "lower", "weights")
     learns = False
 
     engine: EngineName = "rjieba"
     pos: list[str] = field(default_factory=list)
     """Prefixes of the tags to keep; none keeps every word."""
-    stopwords: list[str] = field(default_factory=_builtin_stopwords)
+    stopwords: list[str] = field(default_factory=list)
+    builtin_stopwords: bool = True
     dictionary: list[Entry] = field(default_factory=list)
+    builtin_list: list[str] = field(default_factory=_builtin_stopwords)
+    """A model keeps the list of the release that made it."""
 
     def __post_init__(self) -> None:
-        self._stopwords = set(self.stopwords)
+        self._stopwords = set(self.stopwords).union(self.builtin_list if self.builtin_stopwords else ())
         self._tags = {entry.word: entry.tag or _NOUN for entry in self.dictionary}
 
     def reads(self) -> set[str]:
@@ -71,8 +75,10 @@ class Segmenter(Stage):
         parts, unusual = normalise_marked(parts, bare=not self._phrases)
         joined, sizes, cut = [], [], self._cut
         for place, part in enumerate(parts):
-            protected = self._phrases or (place in unusual and _FOREIGN_LETTER.search(part))
-            pieces = self._cut_around(part) if protected else cut(part) if part else []
+            if self._phrases or (place in unusual and _FOREIGN_LETTER.search(part)):
+                pieces = self._cut_around(part)
+            else:
+                pieces = cut(part) if part else []
             sizes.append(len(pieces))
             if pieces:
                 joined.append(BREAK.join(pieces))
@@ -107,8 +113,12 @@ class Segmenter(Stage):
         return columns[numbers] if self.pos else columns, vocabulary.terms
 
     def _wanted(self, word: str, tag: str) -> bool:
-        tags = [self._tags[word]] if word in self._tags else [_NOUN, "eng"] if _SPELT.search(word) else [tag]
-        return any(tag.startswith(tuple(self.pos)) for tag in tags)
+        wanted = tuple(self.pos)
+        if word in self._tags:
+            return self._tags[word].startswith(wanted)
+        if _SPELT.search(word):
+            return _NOUN.startswith(wanted) or "eng".startswith(wanted)
+        return tag.startswith(wanted)
 
     @cached_property
     def _cut(self) -> Callable[[str], list[str]]:

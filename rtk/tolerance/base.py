@@ -7,16 +7,19 @@ import numpy as np
 
 from rtk.core.arrays import DECIMALS, Array
 from rtk.core.sparse import Sparse
-from rtk.core.stage import Stage
+from rtk.core.stage import Windowed
 from rtk.core.terms import Terms, Vocabulary
 
 TERMS_AT_ONCE = 2048
 
 
 @dataclass
-class Tolerance(Stage):
+class Tolerance(Windowed):
     command = "tolerance"
     settings = ("paper", "theta", "window")
+    unmergeable = "tolerance classes are not merged; learn them in one run, on the segmented shards"
+    makes = "upper"
+    invalidates = ("lower", "weights")
     needs_scipy = True
 
     paper: bool = False
@@ -31,20 +34,14 @@ class Tolerance(Stage):
     def reads(self) -> set[str]:
         return {"tokens"}
 
-    def holds_back(self) -> bool:
-        return self.paper or bool(self.window)
-
     def has_learnt(self) -> bool:
         return len(self.vocabulary) > 0
-
-    def why_unmergeable(self) -> str | None:
-        return "tolerance classes are not merged; learn them in one run, on the segmented shards"
 
     def companions(self, numbers: Array) -> Sparse:
         """A row for each of these terms: the rest of its class, with the strength of each tie."""
         raise NotImplementedError
 
-    def classes(self) -> Iterator[tuple[str, dict[str, float]]]:
+    def listing(self) -> Iterator[dict[str, object]]:
         """Every term in order, with its companions from the strongest down."""
         vocabulary, order = self.vocabulary.in_order()
         for start in range(0, len(order), TERMS_AT_ONCE):
@@ -52,7 +49,10 @@ class Tolerance(Stage):
             rows = Terms.named(self.companions(order[span]), self.vocabulary.terms).dicts()
             for term, ties in zip(vocabulary.terms[span], rows):
                 strongest = sorted(ties, key=lambda other: (-ties[other], other))
-                yield term, {other: round(ties[other], DECIMALS) for other in strongest}
+                line: dict[str, object] = {"term": term, "class": [term, *strongest]}
+                if not self.paper:
+                    line["strengths"] = [1.0, *(round(ties[other], DECIMALS) for other in strongest)]
+                yield line
 
     def _reach(self, present: Sparse) -> Sparse:
         """For each document, the terms outside it that are tied to it, with the sum of those ties."""

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from rtk.core.arrays import DECIMALS, Array, require
 from rtk.core.documents import Documents
-from rtk.core.sparse import Sparse
+from rtk.core.sparse import Matrix, Sparse
 from rtk.core.terms import Terms
 from rtk.tolerance.base import TERMS_AT_ONCE, Tolerance
 
@@ -86,7 +85,7 @@ class BoundedTolerance(Tolerance):
         vars(self).pop("_index", None)
 
     @cached_property
-    def _index(self) -> tuple[Any, Any, Array]:
+    def _index(self) -> tuple[Matrix, Matrix, Array]:
         """Terms by document, documents by term, and document frequencies. The last term stands for new ones."""
         by_document = self.corpus.csr(self.corpus.width + 1)
         by_term = by_document.T.tocsr()
@@ -111,7 +110,7 @@ class BoundedTolerance(Tolerance):
         return replace(Sparse.stack(parts), width=self.corpus.width)
 
     def _upper(self, distinct: Terms) -> Terms:
-        fading = np.maximum(1 - distinct.sizes / LONG_DOCUMENT, 0) * (len(self.corpus) > 0)
+        fading = np.maximum(1 - distinct.sizes / LONG_DOCUMENT, 0) if len(self.corpus) else np.zeros(len(distinct))
         short = distinct.keep(distinct.spread(fading > 0)).binary().compact()
         added = self._reach(self.vocabulary.known(short)).top(MOST_ADDED)
         trust = STREAM_TRUST if self.streamed else 1

@@ -8,7 +8,7 @@ import numpy as np
 from rtk.core.arrays import DECIMALS, Array, count_along, expect, no_integers, padded, ratio, require
 from rtk.core.documents import Documents
 from rtk.core.sparse import Sparse
-from rtk.core.stage import Stage, spans
+from rtk.core.stage import Windowed, spans
 from rtk.core.terms import Terms, Vocabulary
 
 PRUNE_EVERY = 16_384
@@ -25,9 +25,11 @@ UPPER_GAIN, UPPER_LENGTH = 0.9, 0.75
 
 
 @dataclass
-class Weighter(Stage):
+class Weighter(Windowed):
     command = "weight"
     settings = ("paper", "window")
+    unmergeable = None
+    makes = "weights"
 
     paper: bool = False
     window: str = ""
@@ -40,9 +42,6 @@ class Weighter(Stage):
     def reads(self) -> set[str]:
         return {"tokens", "upper"}
 
-    def holds_back(self) -> bool:
-        return self.paper or bool(self.window)
-
     def validate(self) -> None:
         require(0 <= self.seen < 2**53, "count")
         expect(self.frequencies, "i", len(self.vocabulary), low=0, high=self.seen + 1)
@@ -54,9 +53,6 @@ class Weighter(Stage):
 
     def has_learnt(self) -> bool:
         return self.seen > 0
-
-    def why_unmergeable(self) -> str | None:
-        return None
 
     def absorb(self, other: Self) -> None:
         numbers = self.vocabulary.add(other.vocabulary.terms)
@@ -132,7 +128,7 @@ class Weighter(Stage):
 def _shapes(terms: Terms) -> Array:
     lengths = np.fromiter(map(len, terms.vocabulary), np.int64)
     long = np.flatnonzero(lengths > 2)
-    lengths[long] = 3 - np.fromiter(map(str.isascii, terms.names(long)), bool)
+    lengths[long] = np.where(np.fromiter(map(str.isascii, terms.names(long)), bool), 2, 3)
     factors: Array = BY_LENGTH[lengths]
     return factors
 
@@ -151,7 +147,7 @@ def _published(terms: Sparse, own: Array, frequencies: Array, seen: Array) -> Ar
 def _smoothed(terms: Sparse, own: Array, frequencies: Array, seen: Array) -> Array:
     """An added term weighs its strength times an average own term; together they never outweigh those."""
     ceiling = terms.spread(np.log(seen + SMOOTHING))
-    rarity = 1 - np.log(np.maximum(frequencies + ~own, 1)) / ceiling
+    rarity = 1 - np.log(np.where(own, np.maximum(frequencies, 1), frequencies + 1)) / ceiling
     weights: Array = terms.with_data(terms.data * rarity * own).unit().data
     if own.all():
         return weights

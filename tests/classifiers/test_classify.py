@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from rtk import api
+from rtk.runtime.registry import CLASSIFIERS
 from tests.support import column, failure, labelled, run, sample, shell
 
-METHODS = ["linear", "soft-set", "knn", "neighborhood"]
+METHODS = list(CLASSIFIERS)
 
 
 def learn(records, **options):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from rtk import api
-from rtk.cli.main import COMMANDS
+from rtk.commands import COMMANDS
 from tests.support import ENV, column, exchange, failure, jsonl, parsed, run, sample, shell, start
 
 NEWS = sample("news")

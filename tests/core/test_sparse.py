@@ -28,6 +28,11 @@ def test_numbering_survives_many_hash_collisions():
     assert (terms.lists(), terms.width) == ([row], 50_000)
 
 
+def test_rows_that_trade_characters_have_different_keys():
+    keys = Terms.from_rows([["北京", "南海"], ["北海", "南京"], ["南海", "北京"]]).row_keys().tolist()
+    assert keys[0] == keys[2] != keys[1]
+
+
 @given(rows)
 def test_distinct_counts_in_reading_order(rows):
     assert [list(row.items()) for row in Terms.from_rows(rows).distinct().dicts()] == [

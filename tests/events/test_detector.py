@@ -4,7 +4,7 @@ import pytest
 
 from rtk import api
 from rtk.events import detector
-from rtk.runtime.model import Model
+from rtk.runtime.model import load_model
 from tests import literal
 from tests.support import column, failure, run, sample, stories
 
@@ -94,7 +94,7 @@ def test_retired_events_take_no_stories_and_ids_are_not_reused(horizon):
 def test_the_state_stops_growing(monkeypatch):
     monkeypatch.setattr(detector, "PRUNE_EVERY", 100)
     found = events(list(api.weight(stories(3000))), horizon=100, state="state.rtk")
-    stage = Model.read(Path("state.rtk")).stage
+    stage = load_model(Path("state.rtk"), detector.Detector).stage
     assert len(stage.events) < 30 < 200 < max(found) and len(stage.vocabulary) < 600
 
 

@@ -9,9 +9,9 @@ import openpyxl
 import pytest
 
 from rtk import api
+from rtk.commands import command_class
 from rtk.io.lines import read_chunks
 from rtk.io.models import FORMAT, MAGIC
-from rtk.runtime import classify, detect, evaluate, prepare, regions, report
 from rtk.runtime.source import Source
 from tests.io.models import LEARNERS, use
 from tests.support import EXAMPLES, jsonl, sample
@@ -76,17 +76,17 @@ def outcomes(path, contents, work):
 @pytest.mark.parametrize(
     ("command", "options", "fields"),
     [
-        (prepare.segment, {}, "title text prepared"),
-        (prepare.select_features, {"method": "nmifs"}, "tokens label id title_length"),
-        (prepare.tolerance, {"paper": True, "window": "1h"}, "tokens time"),
-        (prepare.weight, {}, "tokens upper title_length"),
-        (detect.detect, {}, "weights time"),
-        (classify.classify, {"folds": 2}, "label weights"),
-        (classify.classify, {"folds": 2, "method": "soft-set"}, "label values"),
-        (regions.regions, {"changes": True}, "id label values op"),
-        (evaluate.evaluate, {}, "label event new similarity"),
-        (evaluate.evaluate, {"bootstrap": 2}, "label predicted region costs"),
-        (report.report, {"html": "page.html"}, "id event time title text"),
+        ("segment", {}, "title text prepared"),
+        ("select-features", {"method": "nmifs"}, "tokens label id title_length"),
+        ("tolerance", {"paper": True, "window": "1h"}, "tokens time"),
+        ("weight", {}, "tokens upper title_length"),
+        ("detect", {}, "weights time"),
+        ("classify", {"folds": 2}, "label weights"),
+        ("classify", {"folds": 2, "method": "soft-set"}, "label values"),
+        ("regions", {"changes": True}, "id label values op"),
+        ("evaluate", {}, "label event new similarity"),
+        ("evaluate", {"bootstrap": 2}, "label predicted region costs"),
+        ("report", {"html": "page.html"}, "id event time title text"),
     ],
 )
 def test_records(command, options, fields):
@@ -103,7 +103,10 @@ def test_records(command, options, fields):
     good = [{name: (full | {"id": n, "label": n % 2})[name] for name in fields.split()} for n in range(6)]
     odd = [jsonl([good[0] | {name: value}, *good]) for name in fields.split() for value in ODD]
     contents = [*odd, *mutations(jsonl(good), 100)]
-    assert outcomes("in", contents, lambda: command(Source(read_chunks(["in"])), **options)) == {"result", "error"}
+    assert outcomes("in", contents, lambda: command_class(command)(**options).start(Source(read_chunks(["in"])))) == {
+        "result",
+        "error",
+    }
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.txt", "a.xlsx"])

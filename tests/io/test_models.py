@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from rtk import api
 from rtk.io.models import MAGIC
 from tests.io.models import LEARNERS, use
 from tests.io.pipelines import PIPELINES
@@ -23,6 +24,28 @@ def test_files_of_every_released_format_still_work(path):
         path.with_name("answers.json").read_text(), parse_float=lambda x: pytest.approx(float(x), abs=1e-4)
     )
     assert use(kind, "m.rtk") == expected[kind]
+
+
+BETTER_DEFAULTS = """
+from dataclasses import dataclass, field
+from rtk.text import segmenter
+
+@dataclass
+class Segmenter(segmenter.Segmenter):
+    settings = (*segmenter.Segmenter.settings, "new_setting")
+    builtin_list: list[str] = field(default_factory=lambda: [*segmenter._builtin_stopwords(), "qqzv"])
+    new_setting: int = 7
+
+Segmenter.__module__, segmenter.Segmenter = segmenter.__name__, Segmenter
+from rtk.cli.main import main
+main()
+"""
+
+
+def test_a_new_stop_word_or_setting_changes_no_stamp():
+    Path("later.py").write_text(BETTER_DEFAULTS)
+    (now,), (later,) = (run(f"{rtk} segment", [{"text": "地震 qqzv"}]) for rtk in ("rtk", "python later.py"))
+    assert later == now | {"tokens": ["地震"]} != now
 
 
 @pytest.mark.parametrize("folder", sorted(RELEASED.glob("*/pipelines/*")), ids=lambda path: path.name)
@@ -63,6 +86,34 @@ def test_data_is_never_overwritten_by_a_slip():
     for command in ("rtk weight --save", "rtk report --html"):
         assert "not overwritten" in failure(f"{command} in.jsonl")
     assert Path("in.jsonl").read_bytes() == data
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rtk merge w.rtk m.rtk --save m.rtk",
+        "rtk evaluate --against m.rtk --rejects m.rtk",
+        "rtk evaluate --plot a.svg --rejects a.svg",
+        "rtk import . --rejects m.rtk",
+        "ln m.rtk same; rtk weight --load m.rtk --rejects same",
+        "rtk detect --background m.rtk --save m.rtk",
+    ],
+)
+def test_no_output_replaces_an_input_or_another_output(command):
+    for name in ("w.rtk", "m.rtk"):
+        LEARNERS["weight"](name)
+    before = Path("m.rtk").read_bytes()
+    assert "also uses that file" in failure(command, status=2)
+    assert Path("m.rtk").read_bytes() == before
+
+
+def test_no_output_replaces_a_locked_state():
+    running = api.weight([{"tokens": ["a"]}], state="m.rtk")
+    next(running)
+    for options in ("--save m.rtk", "--rejects m.rtk", "--state m.rtk"):
+        assert "locked" in failure(f"rtk weight {options}")
+    with pytest.raises(api.DataError, match="locked"):
+        next(api.weight([], state="m.rtk"))
 
 
 def test_saving_keeps_links_and_permissions():

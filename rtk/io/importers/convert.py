@@ -9,13 +9,15 @@ from typing import Any
 
 import msgspec
 
+from rtk.core.choices import DateOrder
 from rtk.io.importers.rows import Options, Row, column_named
 from rtk.io.names import USUAL_NAMES, plain
 from rtk.io.records import Record, encode
-from rtk.io.times import DateOrder, parse_time
+from rtk.io.times import parse_time
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(,\d{3})+\.\d+|(,\d{3}){2,})")
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:\d+|\d{1,3}(\.\d{3})+),\d+(e[+-]?\d+)?", re.IGNORECASE)
+_NUMERIC = re.compile(r"[-+−]?[\d.,' ]+([eE][-+]?\d+)?")
 _TIME_OF_DAY = re.compile(r"(\D{0,3}\d\d?[:：时点][\d:：分秒半]*( ?[AP]M)?)?")
 _YEAR_LAST = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d\b)")
 
@@ -54,9 +56,7 @@ def as_number(cell: Any) -> float:
 
 
 def _looks_numeric(cell: Any) -> bool:
-    return not isinstance(cell, list | dict) and bool(
-        re.fullmatch(r"[-+−]?[\d.,' ]+([eE][-+]?\d+)?", as_text(cell).strip())
-    )
+    return not isinstance(cell, list | dict) and bool(_NUMERIC.fullmatch(as_text(cell).strip()))
 
 
 @lru_cache(64)

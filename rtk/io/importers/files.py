@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from rtk.core.choices import Format
 from rtk.errors import DataError
 from rtk.io.files import read_bytes, to_text
 from rtk.io.importers import delimited, json_layouts, plain, tables, workbooks
-from rtk.io.importers.rows import Format, Options, Row
+from rtk.io.importers.rows import Options, Row
 
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "xlsx"),

@@ -27,16 +27,22 @@ def unlabelled_rows(lines: list[str]) -> Iterator[Row]:
             yield Row(f"line {number}", {"text": line.strip()}, line, named=True)
 
 
-def _labelled_rows(lines: list[str]) -> Iterator[Row]:
+def _label_is_first(first: list[str], second: list[str]) -> bool:
     """The label is the side with fewer different values; failing that, the far shorter one, or the second."""
+    if len(set(first)) != len(set(second)):
+        return len(set(first)) < len(set(second))
+    left, right = "".join(first), "".join(second)
+    if right.isascii() and not left.isascii():
+        return False
+    return len(left) * 2 < len(right.encode(errors="replace"))
+
+
+def _labelled_rows(lines: list[str]) -> Iterator[Row]:
     rows = [line for line in split_lines(lines, "\t") if line.filled]
     first, second = ([line.cells[side] for line in rows if len(line.cells) > 1] for side in (0, 1))
-    variety = len(set(first)) - len(set(second))
-    label_first = variety < 0 if variety else sum(map(len, first)) * 2 < len("".join(second).encode(errors="replace"))
-    label_first = label_first and not (variety == 0 and "".join(second).isascii() and not "".join(first).isascii())
+    names = ("label", "text") if _label_is_first(first, second) else ("text", "label")
     for line in rows:
         if len(line.cells) < 2 or "".join(line.cells[2:]).strip():
             yield Row(line.place, {}, line.text, f"not one text and one label with a tab between them: {_AS_TABLE}")
         else:
-            names = ("label", "text") if label_first else ("text", "label")
             yield Row(line.place, dict(zip(names, map(str.strip, line.cells))), line.text, named=True)

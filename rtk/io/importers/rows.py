@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from rtk.core.choices import DateOrder, Format
 from rtk.io.names import USUAL_NAMES, plain, usual_name
-from rtk.io.times import DateOrder
-
-Format = Literal["csv", "tsv", "xlsx", "json", "lines", "text"]
 
 
 class Row(NamedTuple):

@@ -1,9 +1,9 @@
-"""The report command."""
+"""From the output of `detect` to a line an event, and a page."""
 
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,10 +14,9 @@ from rtk.io.files import replace_file
 from rtk.io.records import Record, encode
 from rtk.report.events import describe
 from rtk.report.page import page
-from rtk.runtime import chain
+from rtk.runtime.planner import Plan, Planner
 from rtk.runtime.source import Source
-from rtk.runtime.steps import Step, flow, readers_of
-from rtk.runtime.storage import PathLike, guard_kind
+from rtk.runtime.steps import Step, flow
 from rtk.text.segmenter import Segmenter
 from rtk.weighting.tfidf import Weighter
 
@@ -41,15 +40,14 @@ def _read_article(record: Record) -> _Article:
     if "event" not in record:
         raise fields.missing("event", record)
     title, lead = fields.read_title(record).strip(), " ".join(_read_text(record)[: 4 * LEAD_LENGTH].split())
-    lead = lead[:LEAD_LENGTH] + "…" * (len(lead) > LEAD_LENGTH)
+    if len(lead) > LEAD_LENGTH:
+        lead = lead[:LEAD_LENGTH] + "…"
     time, written = fields.read_time(record), fields.to_label(bytes(record.get("time", b"null")))
     return _Article(_read_event(record), _read_id(record), title or lead, lead if title else "", time, written)
 
 
-def report(source: Source, *, terms: int = 8, html: PathLike | None = None) -> Iterator[bytes]:
+def report(source: Source, terms: int, html: Path | None) -> Iterator[bytes]:
     """One record an event, in order of first appearance; and with `html` a page of them."""
-    if html:
-        guard_kind(Path(html), b"<", "a web page")
     articles, weights = _read(source)
     members: dict[Label | None, list[int]] = {}
     for row, article in enumerate(articles):
@@ -67,11 +65,11 @@ def report(source: Source, *, terms: int = 8, html: PathLike | None = None) -> I
         if html:
             entries.append({"event": str(event), "articles": [_entry(articles[row], row) for row in rows]} | about)
     if html:
-        replace_file(Path(html), page(b"[" + b",".join(encode(entries).splitlines()) + b"]"))
+        replace_file(html, page(b"[" + b",".join(encode(entries).splitlines()) + b"]"))
     yield from source.encode_all(lines)
 
 
-def _entry(article: _Article, row: int) -> dict[str, Any]:
+def _entry(article: _Article, row: int) -> dict[str, object]:
     time = None if math.isnan(article.time) else article.time
     return {
         "row": row + 1,
@@ -84,15 +82,12 @@ def _entry(article: _Article, row: int) -> dict[str, Any]:
 
 def _read(source: Source) -> tuple[list[_Article], Terms]:
     """The articles, and the heaviest terms of each, from whatever the records hold."""
-    done = chain.done_by_fields(source.first("event"))
-    steps = [Step.learning(stage) for stage in (Segmenter(), Weighter()) if stage.command not in done]
-    if "segment" in done:
-        readers = readers_of(steps) if steps else fields.readers_for({"weights"})
-    else:
-        readers = fields.readers_for({"wording"})
+    steps = Planner(source.first("event")).lacking([Step.learning(Segmenter()), Step.learning(Weighter())])
+    needed = Plan(steps, None).fields(["weights"])
+    readers = fields.readers_for({"wording" if name == "text" else name for name in needed})  # It may lack its text.
 
     def kept(documents: Documents) -> tuple[list[_Article], Terms]:
-        return documents.answers["article"], documents.weights.top(TERMS_A_STORY).compact()
+        return list(documents.answers["article"]), documents.weights.top(TERMS_A_STORY).compact()
 
     batches = list(flow(source, readers | {"article": _read_article}, steps, kept))
     return [article for part, _ in batches for article in part], Terms.join([Terms(), *(w for _, w in batches)])

@@ -1,0 +1,84 @@
+"""What all commands share. A command's fields are its options, and its docstring is its help."""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, dataclass_transform, get_args
+
+from rtk.commands import shared
+from rtk.commands.options import Declared, File, Names, Option, Setting, path_of
+
+if TYPE_CHECKING:
+    from rtk.runtime.source import Source
+    from rtk.runtime.storage import Storage
+
+
+@dataclass_transform(kw_only_default=True)
+class Command:
+    examples: ClassVar[str]
+    arguments: ClassVar[tuple[str, str]] = ("files", "JSON Lines, plain or .gz. None, or -, is standard input.")
+    """The name and the help of its positional arguments, which become the paths of its source."""
+
+    @classmethod
+    def options(cls) -> list[Declared]:
+        """Its own first, and then those that it inherits."""
+        hints = [item for owner in cls.__mro__ for item in inspect.get_annotations(owner).items()]
+        return [
+            Declared(name, getattr(cls, name), *get_args(hint)) for name, hint in hints if hasattr(hint, "__metadata__")
+        ]
+
+    def __init__(self, **given: object) -> None:
+        for declared in self.options():
+            setattr(self, declared.name, declared.checked(given.get(declared.name, declared.default)))
+
+    def settings(self) -> dict[str, Any]:
+        """The settings of its stage that the user gave."""
+        settings = [one for one in self.options() if isinstance(one.option, Setting)]
+        return {one.name: getattr(self, one.name) for one in settings if getattr(self, one.name) != one.default}
+
+    def storage(self) -> "Storage":
+        """Its model options, as far as it has them."""
+        from rtk.runtime.storage import Storage
+
+        save, load, state = (path_of(getattr(self, name, None)) for name in ("save", "load", "state"))
+        return Storage(save, load, state, getattr(self, "resume", False))
+
+    def start(self, source: "Source") -> Iterator[bytes]:
+        """The command's output, once it is sure that none of its files would destroy another."""
+        from rtk.runtime.guard import guard
+
+        inputs, outputs = list(source.paths), []
+        for declared in self.options():
+            paths = declared.paths(getattr(self, declared.name))
+            if declared.option.writes:
+                outputs += [(path, declared.option.writes) for path in paths]
+            else:
+                inputs += paths
+        guard(inputs, outputs)
+        self.source = source
+        return self.run()
+
+    def run(self) -> Iterator[bytes]:
+        raise NotImplementedError
+
+
+class Filter(Command):
+    fields: Annotated[Names, Option("Write only these fields.", "A,B", commas=True)] = ()
+    rejects: Annotated[File, Option("Copy bad lines here and go on, instead of stopping.", writes="bad lines")] = None
+
+    def start(self, source: "Source") -> Iterator[bytes]:
+        return super().start(replace(source, fields=self.fields or None, rejects=path_of(self.rejects)))
+
+
+class ParallelFilter(Filter):
+    jobs: Annotated[int | None, Option("Processes to use. Default: one a core, at most 8.", least=1)] = None
+
+    def start(self, source: "Source") -> Iterator[bytes]:
+        return super().start(replace(source, jobs=self.jobs or source.jobs))
+
+
+class Learner(ParallelFilter):
+    save: shared.Save = None
+    load: shared.Load = None
+    state: shared.State = None
+    resume: shared.Resume = False

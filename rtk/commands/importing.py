@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+from typing import Annotated
+
+from rtk.commands.base import Filter
+from rtk.commands.options import Names, Option
+from rtk.core.choices import DateOrder, Format
+
+
+class Import(Filter):
+    """Turn tables, JSON and text files into records.
+
+    It takes CSV, TSV, spreadsheets, JSON in any layout, one document a line (also text<TAB>label), and
+    folders of text files, where the folder's name is the label. It finds the encoding, the separator, the
+    header row, and the usual column names in English and Chinese.
+
+    Reads: any of those files.
+
+    Adds: `id` (made up if there is none), `label`, `time` (as ISO 8601), `title`, `text` and `values`, as far as
+    the file has them. Other columns are kept.
+
+    Streams: no; it reads one whole file at a time.
+    """
+
+    examples = """
+    rtk import examples/news.csv | rtk detect | rtk report
+    rtk import --text 标题 examples/news.csv --fields id,text
+    """
+    arguments = ("files", "Files or folders. None, or -, is standard input.")
+
+    text: Annotated[str | None, Option("The column that holds the text.", "NAME")] = None
+    title: Annotated[str | None, Option("The column that holds the title.", "NAME")] = None
+    time: Annotated[str | None, Option("The column that holds the time.", "NAME")] = None
+    label: Annotated[str | None, Option("The column that holds the label.", "NAME")] = None
+    id: Annotated[str | None, Option("The column that holds the id.", "NAME")] = None
+    values: Annotated[
+        Names, Option("The numeric columns. Default: every numeric one, if there is no text.", "A,B", commas=True)
+    ] = ()
+    encoding: Annotated[str | None, Option("Such as gb18030. Default: detected.", "NAME")] = None
+    format: Annotated[
+        Format | None,
+        Option("`lines` is a document a line, and `text` a document a file. Default: by name and content."),
+    ] = None
+    sheet: Annotated[str | None, Option("Default: each one with a known column.", "NAME")] = None
+    header: Annotated[bool, Option("The table has none: its columns are 1, 2, 3 …")] = True
+    date_order: Annotated[DateOrder | None, Option("How to read 01/02/2024, if the file does not settle it.")] = None
+
+    def run(self) -> Iterator[bytes]:
+        from rtk.io.importers.rows import Options
+        from rtk.runtime.importing import imported
+
+        named = {"text": self.text, "title": self.title, "time": self.time, "label": self.label, "id": self.id}
+        columns = {field: column for field, column in named.items() if column is not None}
+        layout = self.encoding, self.format, self.sheet, self.header, self.date_order
+        return imported(self.source, Options(columns, list(self.values), *layout, self.source.notify))

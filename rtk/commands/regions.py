@@ -1,0 +1,79 @@
+from collections.abc import Iterator
+from typing import Annotated
+
+from rtk.commands import shared
+from rtk.commands.base import Filter
+from rtk.commands.options import Option, Setting
+from rtk.errors import BadLineError, UsageError, counted
+
+
+class Regions(Filter):
+    """Say how firmly each object belongs to its class.
+
+    An object's neighbourhood is all objects within --delta of it: by Euclidean distance on `values`, or by
+    1 − cosine on `weights`. A record adds an object, a known id replaces it, and {"op":"remove","id":…}
+    removes it. The first run fixes the scale and the radius.
+
+    Reads: `id`, `label`, and `weights` or `values`; `op`.
+
+    Adds: to every live object, `neighbours` (itself included) and `isolated` (there is no other, so the rest is no
+    evidence); `probability` and `region` for its own class; `lower_of` and `upper_of`, the classes whose
+    approximations hold it.
+
+    Streams: with --changes, once the scale and the radius are fixed. Otherwise it writes at the end.
+    """
+
+    examples = """
+    rtk regions --delta 0.25 --costs 0,2,6,8,1,0 --summary examples/fruit.jsonl
+    rtk regions --delta 0.25 --state fruit.rtk examples/fruit.jsonl >/dev/null
+    echo '{"op":"remove","id":7}' | rtk regions --state fruit.rtk --changes
+    rtk segment examples/train.jsonl | rtk weight --save idf.rtk | rtk regions --fields id,label,region
+    """
+
+    delta: shared.Delta = None
+    scale: shared.Scale = None
+    bounds: Annotated[
+        str | None, Setting("Scale by these bounds, one pair for all columns or one for each.", "LOW:HIGH,…")
+    ] = None
+    alpha: shared.Alpha = None
+    beta: shared.Beta = None
+    costs: shared.Costs = None
+    changes: Annotated[
+        bool, Option("Write each object whose memberships change, with `cause`, `before` and `after`.")
+    ] = False
+    summary: Annotated[bool, Option("Write a line a class: region sizes, `accuracy`, `quality` and `cost`.")] = False
+    state: shared.State = None
+    resume: shared.Resume = False
+
+    def run(self) -> Iterator[bytes]:
+        from rtk.core.decision import Rule
+        from rtk.regions.registry import Registry
+        from rtk.runtime import objects
+        from rtk.runtime.model import Model
+        from rtk.runtime.planner import TEXT_FIELDS, Planner
+        from rtk.runtime.steps import Step
+
+        if self.changes and self.summary:
+            raise UsageError("give --changes or --summary, not both")
+        if self.bounds and self.scale == "none":
+            raise UsageError("--bounds does not go with --scale none")
+        storage = self.storage()
+        with storage.opened(Registry, self.settings()) as model:
+            if not model:
+                first = self.source.first("values", *TEXT_FIELDS)
+                numeric = "weights" not in first and ("values" in first or not first)
+                model = Model(Step.learning(Registry(numeric=numeric, **self.settings())), stamp=Planner(first).marks)
+            registry = model.stage
+            registry.rule = Rule.of(self.alpha, self.beta, self.costs, registry.rule) or registry.rule
+            try:
+                yield from objects.update(self.source, storage, model, self.changes)
+            except BadLineError:
+                if not self.changes and not self.summary:
+                    yield from objects.written(self.source, registry.objects())
+                raise
+        if registry.replaced:
+            self.source.notify(f"{counted(registry.replaced, 'known id')} replaced")
+        if self.summary:
+            yield from self.source.encode_all(registry.summary())
+        elif not self.changes:
+            yield from objects.written(self.source, registry.objects())

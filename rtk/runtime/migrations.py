@@ -1,0 +1,53 @@
+"""What keeps the files of earlier releases working. Nothing here may change once it is released."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from rtk.io.models import FORMAT, SavedStage, pack, unpack
+
+Body = dict[str, Any]
+
+
+def _to_format_2(kind: str, body: Body) -> tuple[str, Body]:
+    if kind == "segment":  # Its `stopwords` held the built-in ones too.
+        return kind, body | {"builtin_stopwords": False, "builtin_list": []}
+    return "select-features" if kind == "selection" else kind, body
+
+
+_UPGRADES = {2: _to_format_2}
+
+
+def upgraded(stage: SavedStage, version: int, path: Path) -> SavedStage:
+    """The stage as this release would have written it."""
+    if version == FORMAT:
+        return stage
+    kind, body = stage.kind, unpack(stage.body, Body, path)
+    for later in range(version + 1, FORMAT + 1):
+        kind, body = _UPGRADES[later](kind, body)
+    return SavedStage(kind, stage.mark, stage.frozen, msgspec.Raw(pack(body)))
+
+
+_FORMAT_1_DEFAULTS: dict[str, Body] = {
+    "segment": {"engine": "rjieba", "pos": [], "stopwords": [], "dictionary": []},
+    "dictionary": {"method": "dictionary", "top": None, "dictionary": None},
+    "tolerance": {"paper": False, "theta": 2, "window": ""},
+    "published-tolerance": {"paper": True, "theta": 80, "window": ""},
+    "weight": {"paper": False, "window": ""},
+}
+
+
+def stamped_form(kind: str, chosen: Mapping[str, object]) -> list[object]:
+    """The user's choices, in the form whose digest a stamp has held since format 1.
+
+    Saved models hold only that digest, so it must never change: what the user did not choose is filled in with
+    the defaults of format 1, whatever today's are, and a newer setting appears only if it was chosen.
+    """
+    defaults = _FORMAT_1_DEFAULTS.get(kind, {})
+    settings: Body = defaults | dict(sorted(chosen.items()))
+    if kind == "segment" and settings.pop("builtin_stopwords", True):
+        builtin = Path(__file__).with_name("stopwords-format-1.txt").read_text("utf-8").split()
+        settings["stopwords"] = sorted({*builtin, *settings["stopwords"]})
+    return [value if name in defaults else (name, value) for name, value in settings.items()]

@@ -1,0 +1,42 @@
+"""Running one preparing stage as a command of its own."""
+
+from collections.abc import Iterator
+
+from rtk.core.documents import Documents
+from rtk.core.stage import Stage
+from rtk.errors import UsageError
+from rtk.io.fields import STAMP, write_prepared
+from rtk.io.records import amend
+from rtk.runtime import stamps
+from rtk.runtime.model import Model
+from rtk.runtime.planner import Plan
+from rtk.runtime.source import Source
+from rtk.runtime.steps import flow
+from rtk.runtime.storage import Storage
+
+
+def prepare(source: Source, storage: Storage, model: Model[Stage], listing: bool = False) -> Iterator[bytes]:
+    """The records with the stage's field and mark; or with `listing`, what the stage has learnt from them."""
+    step, stage = model.own, model.stage
+    if step.mode == "fit" and step.window:
+        raise UsageError("--window does not go with --save or --list, which learn from the whole input")
+    if listing and storage.state:
+        raise UsageError("to list what a state has learnt, give it to --load")
+    reads_input = not listing or step.mode != "apply"
+    if reads_input and storage.path and not model.path:
+        model.stamp = stamps.surviving(stamps.stamp_of(source.first("tokens")).split(), type(stage))
+    readers = Plan([step], model.stamp if storage.path else None, model.path is not None).readers()
+
+    def written(documents: Documents) -> bytes:
+        records = write_prepared(documents, stage.makes, stage.invalidates)
+        own_labels = documents.learnt_from or [False] * len(documents)
+        marks = [stamps.restamp(stamp, step.mark, own) for stamp, own in zip(documents.stamps, own_labels)]
+        return source.encode(amend(records, {STAMP: marks}))
+
+    with storage.keeping(source, model) as source:
+        if not listing:
+            yield from flow(source, readers, [step], written)
+            return
+        if reads_input:
+            step.learn(Documents.join(list(source.batches(readers))))
+        yield from source.encode_all(stage.listing())

@@ -1,0 +1,72 @@
+"""The stages that lead from raw text to a new detector or classifier. The planner drops those already done."""
+
+from typing import TYPE_CHECKING, Any
+
+from rtk.core.stage import Stage
+from rtk.errors import DataError, UsageError
+from rtk.runtime import stamps
+from rtk.runtime.model import Model
+from rtk.runtime.planner import Planner
+from rtk.runtime.registry import stage_class
+from rtk.runtime.steps import Step
+
+if TYPE_CHECKING:
+    from rtk.classifiers.base import Classifier
+    from rtk.events.detector import Detector
+
+
+def _step(kind: str, whole: bool = False, **settings: object) -> Step[Stage]:
+    return Step.learning(stage_class(kind, Stage).configured(settings), whole)
+
+
+def for_detector(detector: "Detector", planner: Planner, background: Model[Stage] | None) -> "Model[Detector]":
+    paper = detector.paper
+    recipe = [_step("segment", pos=["n"] if paper else [])]
+    only_segmented = list(map(stamps.command_of, planner.marks)) == ["segment"]
+    if paper and (only_segmented or not planner.holds):  # The user's own choice of tokens is left alone.
+        recipe.append(_step("dictionary"))
+    if background:
+        if planner.is_done(background.stage):
+            raise UsageError("--background needs text or tokens; in a pipeline, use `rtk tolerance --load`")
+        found = planner.marks + [step.mark for step in planner.lacking(recipe)]
+        if found and background.stamp and (cause := stamps.difference(found, background.stamp)):
+            raise DataError(f"the input is prepared otherwise than the background's training data: {cause}")
+        recipe.append(background.own)
+    else:
+        recipe.append(_step("published-tolerance" if paper else "tolerance"))
+    recipe.append(_step("weight", paper=paper))
+    return Model(Step.learning(detector), planner.lacking(recipe), planner.marks)
+
+
+def for_classifier(settings: dict[str, Any], selection: dict[str, Any], planner: Planner) -> "Model[Classifier]":
+    from rtk.classifiers.base import Classifier
+
+    paper = "paper" in settings
+    numeric = "values" in planner.first and "weights" not in planner.holds
+    method = settings.get("method") or _default_method(paper, numeric)
+    kind = stage_class(method, Classifier)
+    settings = settings | {"method": method, "numeric": numeric}
+    if selection and (numeric or planner.holds == {"weights"}):
+        raise UsageError("--select and --features need text or tokens")
+    if numeric:
+        return Model(Step(kind.configured(settings), "fit"))
+
+    earlier = planner.lacking([_step("segment")])
+    weight = _step("weight", whole=True, paper=paper)
+    # An IDF that was learnt on the fly would be another one at prediction, so the model gets its own.
+    weighted_on_the_fly = "tokens" in planner.holds and _step("weight").mark in planner.marks
+    if selection:
+        earlier += [_step("select-features", whole=True, **selection), weight]
+    elif weighted_on_the_fly or not planner.is_done(weight.stage):
+        earlier.append(weight)
+    commands = [*map(stamps.command_of, planner.marks), *(step.stage.command for step in earlier)]
+    if "characters" in kind.settings and commands and "select-features" not in commands:
+        has_text = "segment" in commands and planner.first.keys() & {"title", "text"}
+        settings["characters"] = "text" if has_text else "terms"
+    return Model(Step(kind.configured(settings), "fit"), earlier, planner.marks)
+
+
+def _default_method(paper: bool, numeric: bool) -> str:
+    if paper:
+        return "soft-set"
+    return "knn" if numeric else "linear"

@@ -3,15 +3,17 @@
 import importlib.util
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 # jieba's Viterbi copies its path at every character, so it must never meet an endless run.
 _LONG_RUN = r"[\u4e00-\u9fff]{100}"
-# Its tagger, unlike its cutter, would split 5G.
-_DIGITS_THEN_LETTERS = r"(?<![a-z0-9])[0-9]++[a-z][a-z0-9]*"
+# How rjieba cuts ASCII. jieba would split covid-19 and 3.5mm, and its tagger 5g and 5.8% too.
+_LETTERS = r"(?:(?!c\+\+|c#)[a-z0-9])+"
+_ASCII_PIECE = rf"(?s)c\+\+|c#|{_LETTERS}(?:[._-]{_LETTERS})*%?|."
 
 
 class Engine(NamedTuple):
@@ -46,17 +48,33 @@ def _reference() -> Engine:
 
     @lru_cache(64)  # Tagging unknown characters takes milliseconds each, and junk repeats itself.
     def tag_part(part: str) -> list[tuple[str, str]]:
-        if re.fullmatch(_DIGITS_THEN_LETTERS, part):
-            return [(part, "eng")]
         return [(pair.word, pair.flag) for pair in tagger.cut(part)]
 
     def tag(text: str) -> list[tuple[str, str]]:
-        return [pair for part in re.split(f"({_LONG_RUN}|{_DIGITS_THEN_LETTERS})", text) for pair in tag_part(part)]
+        return _recut_ascii(pair for part in re.split(f"({_LONG_RUN})", text) for pair in tag_part(part))
 
     def cut(text: str) -> list[str]:
-        return [word for part in re.split(f"({_LONG_RUN})", text) for word in cutter.cut(part)]
+        untagged = ((word, "") for part in re.split(f"({_LONG_RUN})", text) for word in cutter.cut(part))
+        return [word for word, _ in _recut_ascii(untagged)]
 
     return Engine(cut, tag, cutter.suggest_freq, cutter.add_word)
+
+
+def _recut_ascii(tagged: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    result: list[tuple[str, str]] = []
+    for is_ascii, run in groupby(tagged, key=lambda pair: pair[0].isascii()):
+        if is_ascii:
+            pieces = re.findall(_ASCII_PIECE, "".join(word for word, _ in run))
+            result += [(piece, _ascii_tag(piece)) for piece in pieces]
+        else:
+            result += run
+    return result
+
+
+def _ascii_tag(piece: str) -> str:
+    if piece.islower():
+        return "eng"
+    return "m" if piece[0].isdigit() else "x"
 
 
 def dictionary_frequencies() -> dict[str, int]:

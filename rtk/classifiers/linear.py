@@ -11,6 +11,7 @@ from rtk.classifiers.grams import Grams
 from rtk.core.arrays import Array, expect, ratio
 from rtk.core.documents import Documents
 from rtk.core.sparse import Matrix, Sparse
+from rtk.text.clean import clean
 from rtk.text.normalise import normalise
 
 Characters = Literal["text", "terms", "none"]
@@ -105,7 +106,8 @@ class Linear(ScaledClassifier):
         if not texts or not all(texts):
             spelt = map("".join, documents.weights.lists())
             texts = [text or terms for text, terms in zip(texts or [""] * len(documents), spelt)]
-        return normalise(texts)
+        # Emoticons are no words, but like emoji they tell a sentiment.
+        return normalise(clean(texts, keep_emoticons=True))
 
     def _features(self, matrix: Sparse, grams: list[Sparse]) -> Sparse:
         if self.numeric:

@@ -17,7 +17,9 @@ from rtk.core.numbering import BREAK, number_strings
 from rtk.core.sparse import Sparse, offsets
 from rtk.core.stage import Stage
 from rtk.core.terms import Terms, Vocabulary
+from rtk.text.clean import clean
 from rtk.text.engines import load_engine
+from rtk.text.negation import join_negations
 from rtk.text.normalise import normalise_marked
 
 LONGEST_WORD = 40
@@ -72,7 +74,7 @@ class Segmenter(Stage):
 
     def apply(self, documents: Documents) -> None:
         parts = list(chain.from_iterable(zip(documents.titles, documents.texts)))
-        parts, unusual = normalise_marked(parts, bare=not self._phrases)
+        parts, unusual = normalise_marked(clean(parts, spared=self._tags), bare=not self._phrases)
         joined, sizes, cut = [], [], self._cut
         for place, part in enumerate(parts):
             if self._phrases or (place in unusual and _FOREIGN_LETTER.search(part)):
@@ -85,7 +87,10 @@ class Segmenter(Stage):
         numbers, pieces = number_strings(BREAK.join([*joined, ""]))
         in_title = np.repeat(np.arange(len(parts)) % 2 == 0, np.array(sizes, np.int64))
         kept, words = self._words(pieces)
-        tokens = Sparse(offsets(sizes)[::2], numbers, in_title, len(pieces)).renumbered(kept, len(words))
+        bounds, columns = offsets(sizes), kept.take(numbers)
+        untagged = [piece.rpartition("/")[0] for piece in pieces] if self.pos else pieces
+        join_negations(untagged, numbers, bounds, columns, words, self._stopwords)
+        tokens = Sparse(bounds[::2], columns, in_title, len(words)).keep(columns >= 0)
         documents.tokens = Terms.named(tokens, words)
 
     def _cut_around(self, text: str) -> list[str]:

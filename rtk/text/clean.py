@@ -7,6 +7,7 @@ import re
 from collections.abc import Container, Sequence
 from enum import IntFlag, auto
 from functools import cache
+from string import ascii_letters
 
 import numpy as np
 
@@ -22,7 +23,6 @@ _THOUSANDS = (
 _CONTRACTED_NOT = r"(?ai)(?:\b(?:ca|wo|sha|ai))?n['’＇]t\b"
 # A line that ends in a handle was not wrapped.
 _HANDLE_ENDING_LINE = r"([@＠][\w-]{1,30}+)[ \r]*+\n"
-_WIDE_OFFSET = 0xFEE0
 
 
 class Need(IntFlag):
@@ -34,19 +34,20 @@ class Need(IntFlag):
     EMOTICONS = auto()
 
 
-_DIGIT = "0123456789"
-_LETTER = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_DIGIT, _WIDE_DIGIT = "0123456789", "０１２３４５６７８９"
+_LETTER = ascii_letters + "".join(chr(ord(letter) - ord("a") + ord("ａ")) for letter in ascii_letters)
 _SIGNS: list[tuple[Need, str, dict[int, str]]] = [
     # The cleaner; a rare character; what must stand at some distances from it.
     (Need.MARKUP, "<>&", {}),
-    (Need.NUMBERS, ",", {-1: _DIGIT, 1: _DIGIT, 2: _DIGIT, 3: _DIGIT}),
-    (Need.NEGATION, "'’", {-1: "nN", 1: "tT"}),
-    (Need.LINKS, ".", {-1: _LETTER + _DIGIT, 1: _LETTER, 2: _LETTER}),
-    (Need.LINKS, "/", {-1: ":", 1: "/"}),
-    (Need.POSTS, "@", {}),
-    (Need.POSTS, "#", {-1: "cC"}),
+    (Need.NUMBERS, ",", {-1: _DIGIT, 1: _DIGIT, 3: _DIGIT}),
+    (Need.NUMBERS, _WIDE_DIGIT, {1: ",，", 2: _WIDE_DIGIT, 3: _WIDE_DIGIT}),
+    (Need.NEGATION, "'’＇", {-1: "nN", 1: "tT"}),
+    (Need.LINKS, ".．", {1: _LETTER, 2: _LETTER}),
+    (Need.LINKS, "/／", {-1: ":：", 1: "/／"}),
+    (Need.POSTS, "@＠", {}),
+    (Need.POSTS, "#＃", {-1: "cC"}),
     (Need.POSTS, "微", {-1: "发發转轉", 1: "博"}),
-    (Need.EMOTICONS, "[", {}),
+    (Need.EMOTICONS, "[［", {}),
 ]
 _REACH = 3
 
@@ -96,10 +97,8 @@ def _clean_prose(text: str, need: Need, spared: Container[str]) -> str:
 
 @cache
 def _members(characters: str) -> Array:
-    """Marks the characters, in both widths."""
-    points = code_points(characters)
     table = np.zeros(0x10000, bool)
-    table[points] = table[points[points < 0x7F] + _WIDE_OFFSET] = True
+    table[code_points(characters)] = True
     return table
 
 

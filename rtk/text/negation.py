@@ -1,7 +1,7 @@
 """不 and the word that it negates, as one term. Apart, 不推荐 would count as evidence for 推荐."""
 
 from collections.abc import Container
-from contextlib import suppress
+from itertools import compress, count
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from rtk.core.arrays import Array
 
 _NOT = "不"
 _NOT_SO = "不是"  # Before a noun it negates no word, so it counts only with a degree: 不是很新鲜.
-_NEGATIONS = (_NOT, "不太", "不怎么", "不够", _NOT_SO)
+_NEGATIONS = frozenset([_NOT, "不太", "不怎么", "不够", _NOT_SO])
 _DEGREES = frozenset(["很", "太", "特别", "非常", "十分", "那么", "怎么"])
 _LONGEST_NEGATED = 4
 _NO_WORD = -1
@@ -25,9 +25,8 @@ def join_negations(
     if _NOT in stopwords:
         return
     negates = np.zeros(len(columns), bool)
-    for negation in _NEGATIONS:
-        with suppress(ValueError):
-            negates |= columns == words.index(negation)
+    for negation in compress(count(), map(_NEGATIONS.__contains__, words)):
+        negates |= columns == negation
     starts = np.flatnonzero(negates)
     ends_of_texts = bounds[np.searchsorted(bounds, starts, side="right")]
     found = []

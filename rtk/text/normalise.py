@@ -10,7 +10,7 @@ import numpy as np
 from rtk.core.arrays import Array
 from rtk.core.numbering import BREAK, code_points
 from rtk.text.entities import resolve_entities
-from rtk.text.simplify import converter, respell_particles, simplify
+from rtk.text.simplify import CONVERTIBLE, SIMPLIFIED, character_kinds, respell_particles, simplify
 
 HAN_FIRST, HAN_COUNT = 0x4E00, 0x5200
 
@@ -33,7 +33,7 @@ _PADDING = " \t\xa0\u3000"
 _PADDED_BREAK = re.compile(rf"\n(?<=[{_PADDING}]\n)")
 # A lone line break beside a wide character is where fixed-width text was wrapped. More than one space is an indent.
 _WRAP = re.compile(r"\n(?:(?<=[\u2e80-\uffef]\n) ?(?=\S)|(?<=\S\n)(?=[\u2e80-\u2fff\u3001-\uffef]))")
-_PLAIN, _OTHER, _CONVERTIBLE = range(3)
+_PLAIN, _OTHER, _TO_SIMPLIFY = range(3)
 
 
 @cache
@@ -55,13 +55,12 @@ def _folding(bare: bool) -> Array:
 @cache
 def _kinds() -> Array:
     """ASCII, simplified characters and common punctuation are plain. Only texts with any other need more work."""
-    han = np.arange(HAN_FIRST, HAN_FIRST + HAN_COUNT, dtype=np.uint32)
-    apart = np.column_stack([han, np.full_like(han, ord(" "))]).tobytes().decode("utf-32-le")
+    han = character_kinds()[:0x10000]
     table = np.full(0x10000, _OTHER, np.uint8)
-    table[:0x80] = table[code_points(_WIDE_MARKS)] = _PLAIN
-    table[han] = np.where(code_points(converter().convert(apart))[::2] == han, _PLAIN, _CONVERTIBLE)
-    # Radicals, rare characters and compatibility forms, of which NFKC may make traditional characters.
-    table[0x2F00:0x2FE0] = table[0x3190:HAN_FIRST] = table[0xF900:0xFB00] = table[0xD840:0xD8C0] = _CONVERTIBLE
+    table[:0x80] = table[code_points(_WIDE_MARKS)] = table[han == SIMPLIFIED] = _PLAIN
+    table[han == CONVERTIBLE] = _TO_SIMPLIFY
+    # Radicals and compatibility forms, of which NFKC may make traditional characters; and the rarest, in two units.
+    table[0x2F00:0x2FE0] = table[0x3190:0x3400] = table[0xF900:0xFB00] = table[0xD840:0xD8C0] = _TO_SIMPLIFY
     return table
 
 
@@ -121,6 +120,6 @@ def normalise_marked(texts: Sequence[str], bare: bool) -> tuple[list[str], set[i
     unusual = set(places.tolist())
     for place in unusual:
         results[place] = unicodedata.normalize("NFKC", results[place]).lower()
-    for place in set(places[kinds[positions] == _CONVERTIBLE].tolist()):
+    for place in set(places[kinds[positions] == _TO_SIMPLIFY].tolist()):
         results[place] = simplify(results[place])
     return results, unusual

@@ -12,7 +12,8 @@ class Segment(ParallelFilter):
     """Cut text into words.
 
     Tokens are lower-case simplified Chinese and Latin words, without punctuation and stop words. Full-width
-    forms, HTML entities, invisible characters and wrapped lines make no difference to them.
+    forms, HTML entities, invisible characters and wrapped lines make no difference to them. HTML markup, links,
+    handles and bracketed emoticons are dropped. Negation stays: 不推荐 is one token. See `man rtk-text`.
 
     Reads: `text` and `title`.
 

@@ -1,6 +1,6 @@
 """不 and the word that it negates, as one term. Apart, 不推荐 would count as evidence for 推荐."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from itertools import compress, count
 
 import numpy as np
@@ -25,7 +25,7 @@ def join_negations(
     if _NOT in stopwords:
         return
     negates = np.zeros(len(columns), bool)
-    for negation in compress(count(), map(_NEGATIONS.__contains__, words)):
+    for negation in _columns_of(_NEGATIONS, words):
         negates |= columns == negation
     starts = np.flatnonzero(negates)
     ends_of_texts = bounds[np.searchsorted(bounds, starts, side="right")]
@@ -46,9 +46,13 @@ def join_negations(
         columns[target] = column_of.get(term, _NO_WORD)
 
 
+def _columns_of(terms: Container[str], words: list[str]) -> Iterator[int]:
+    return compress(count(), map(terms.__contains__, words))
+
+
 def _admit(terms: set[str], words: list[str]) -> dict[str, int]:
     """The column of each term. Few are among the words already, so this is faster than numbering all words."""
-    column_of = {term: words.index(term) for term in terms.intersection(words)}
+    column_of = {words[column]: column for column in _columns_of(terms, words)}
     for term in sorted(terms - column_of.keys()):
         column_of[term] = len(words)
         words.append(term)

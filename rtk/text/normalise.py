@@ -65,10 +65,9 @@ def _kinds() -> Array:
 
 
 def join_texts(texts: Sequence[str]) -> str:
-    whole = BETWEEN_TEXTS.join(texts)
-    if whole.count(BETWEEN_TEXTS) < len(texts):
-        return whole
-    return BETWEEN_TEXTS.join([text.replace(BETWEEN_TEXTS, " ") for text in texts])
+    if BETWEEN_TEXTS in "".join(texts):
+        texts = [text.replace(BETWEEN_TEXTS, " ") for text in texts]
+    return BETWEEN_TEXTS.join(texts)
 
 
 def code_units(text: str) -> Array:
@@ -119,7 +118,9 @@ def normalise_marked(texts: Sequence[str], bare: bool) -> tuple[list[str], set[i
     places = np.searchsorted(np.flatnonzero(folded == ord(BETWEEN_TEXTS)), positions)
     unusual = set(places.tolist())
     for place in unusual:
-        results[place] = unicodedata.normalize("NFKC", results[place]).lower()
+        # NFKC is slow on a string that it changes, and quick on the many clauses that it does not.
+        clauses = [unicodedata.normalize("NFKC", clause) for clause in results[place].split(" ")]
+        results[place] = " ".join(clauses).lower()
     for place in set(places[kinds[positions] == _TO_SIMPLIFY].tolist()):
         results[place] = simplify(results[place])
     return results, unusual

@@ -17,8 +17,9 @@ class Evaluate(Filter):
 
     Reads: `label`; and `event`, `new` and `similarity`, or `predicted`, `region` and `costs`.
 
-    Writes: one line. For events: `miss`, `false_alarm` and `cost` (0 is best), `bcubed_precision`, `_recall` and
-    `_f1`, and `first_story_miss`, `_false_alarm`, `_cost` and `_min_cost`. For classes: `accuracy`, and `macro_` and
+    Writes: one line. For events: `miss`, `false_alarm` and `cost` (0 is best); `bcubed_precision`, `_recall` and
+    `_f1`; `bcubed_f1_alone`, the score to beat, which leaving every record alone would get; `pairwise_f1`; `nmi`;
+    and `first_story_miss`, `_false_alarm`, `_cost` and `_min_cost`. For classes: `accuracy`, and `macro_` and
     `micro_` `precision`, `recall` and `f1`; with regions, `coverage`, `accepted_accuracy` and `decision_cost`. Last
     comes a `signature` of the version and settings.
 

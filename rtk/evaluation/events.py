@@ -57,6 +57,31 @@ def bcubed(topics: Array, events: Array) -> tuple[float, float, float]:
     return precision, recall, 2 * precision * recall / (precision + recall) if recall else 0.0
 
 
+def _entropy(counts: Array) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return float(-(shares * np.log(shares)).sum())
+
+
+def _each_placed(events: Array) -> Array:
+    """A story with no event becomes an event of its own."""
+    return np.where(events >= 0, events, events.max() + np.cumsum(events < 0))
+
+
+def nmi(topics: Array, events: Array) -> float:
+    """Their mutual information over the arithmetic mean of their entropies."""
+    events = _each_placed(events)
+    entropies = _entropy(np.bincount(topics)) + _entropy(np.bincount(events))
+    return max(2 * (1 - _entropy(_overlaps(topics, events)[2]) / entropies), 0.0) if entropies else 1.0
+
+
+def pairwise_f1(topics: Array, events: Array) -> float:
+    """Of the pairs of stories that share an event, against those that share a topic. With no pairs at all it is 1."""
+    events = _each_placed(events)
+    counts = _overlaps(topics, events)[2], np.bincount(topics), np.bincount(events)
+    both, true, found = (int((sizes * (sizes - 1)).sum()) for sizes in counts)
+    return 2 * both / (true + found) if true + found else 1.0
+
+
 def first_stories(topics: Array) -> Array:
     first = np.zeros(len(topics), bool)
     first[np.unique(topics, return_index=True)[1]] = True

@@ -38,6 +38,19 @@ def test_event_scores_equal_their_definitions(pairs):
     assert found["unlabelled"] == 1 and "first_story_cost" not in found
 
 
+@given(pairs)
+def test_clustering_scores_equal_scikit_learn(pairs):
+    topics = [topic for topic, _ in pairs]
+    events = [event or f"alone {place}" for place, (_, event) in enumerate(pairs)]
+    (_, strays), (missed, found_pairs) = metrics.pair_confusion_matrix(topics, events)
+    found = scores([{"label": topic, "event": event} for topic, event in pairs] + [{"event": "a"}])
+    alone = scores([{"label": topic, "event": place} for place, topic in enumerate(topics)])
+    assert found["nmi"] == pytest.approx(metrics.normalized_mutual_info_score(topics, events), abs=1e-6)
+    assert found["bcubed_f1_alone"] == pytest.approx(alone["bcubed_f1"])
+    if found_pairs:
+        assert found["pairwise_f1"] == pytest.approx(2 * found_pairs / (2 * found_pairs + strays + missed))
+
+
 def test_first_stories():
     rows = zip("aabba", [True, False, False, True, False], [0, 0.9, 0.3, 0.1, 0.8])
     records = [{"label": label, "event": [1], "new": new, "similarity": value} for label, new, value in rows]

@@ -6,7 +6,7 @@ SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint man bench spark installs lock
+.PHONY: demo test lint man bench scorer spark installs lock
 
 demo: $(VENV)/installed
 	@rtk segment examples/news.jsonl | rtk tolerance | rtk weight | rtk detect | rtk report --fields event,size,headline
@@ -25,6 +25,10 @@ man: $(VENV)/installed-dev
 
 bench: $(VENV)/installed-bench
 	python tests/benchmarks/run.py $(or $(DATA),$(error name a folder of corpora: make bench DATA=folder)) $(ARGS)
+
+scorer: $(VENV)/installed-dev
+	python tests/benchmarks/feeds.py $(or $(DATA),$(error name a folder of corpora: make scorer DATA=folder)) \
+		rtk/events/builtin.scorer
 
 spark: $(VENV)/installed-spark
 	SPARK_LOCAL_IP=127.0.0.1 python examples/spark.py examples/train.jsonl examples/test.jsonl

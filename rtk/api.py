@@ -14,6 +14,7 @@ import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
@@ -31,6 +32,7 @@ from rtk.commands.report import Report
 from rtk.commands.segment import Segment
 from rtk.commands.select_features import SelectFeatures
 from rtk.commands.tolerance import Tolerance
+from rtk.commands.tune import Tune
 from rtk.commands.weight import Weight
 from rtk.errors import BadLineError, DataError, RtkError, UnmetError, UsageError
 from rtk.io.lines import Chunk
@@ -52,6 +54,7 @@ __all__ = [
     "segment",
     "select_features",
     "tolerance",
+    "tune",
     "weight",
 ]
 
@@ -81,21 +84,21 @@ def _line(record: Mapping[str, Any]) -> bytes:
         return json.dumps(record, default=plain).encode()
 
 
-def _chunks(stream: Stream) -> Iterator[Chunk]:
+def _chunks(stream: Stream, name: str = "records") -> Iterator[Chunk]:
     lines: list[bytes] = []
     number = 1
     for record in stream:
         try:
             lines.append(_line(record))
         except (TypeError, ValueError, RecursionError) as error:
-            yield Chunk("records", number, lines)
-            raise BadLineError(f"records: line {number + len(lines)}: {error}") from None
+            yield Chunk(name, number, lines)
+            raise BadLineError(f"{name}: line {number + len(lines)}: {error}") from None
         if len(lines) >= stream.batch:
-            yield Chunk("records", number, lines)
+            yield Chunk(name, number, lines)
             number, lines = number + len(lines), []
             if stream.batch == 1:
-                yield Chunk("records", number, [])
-    yield Chunk("records", number, lines)
+                yield Chunk(name, number, [])
+    yield Chunk(name, number, lines)
 
 
 def _run(command: type[Command], source: Source, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -142,6 +145,13 @@ def read(*paths: PathLike, **options: Any) -> Iterator[dict[str, Any]]:
 def merge(models: Sequence[PathLike], *, save: PathLike) -> None:
     """Add up models that were learnt on shards, and write the model of all their records."""
     list(_run(Merge, _files(models), {"save": save}))
+
+
+def tune(*streams: Records, save: PathLike, scorer: PathLike | None = None, afresh: bool = False) -> None:
+    """Learn a scorer for `detect` from streams of labelled records, and write it."""
+    named = (_chunks(Stream(records), f"stream {number}") for number, records in enumerate(streams, 1))
+    options = {"save": save, "scorer": scorer, "afresh": afresh}
+    list(_run(Tune, Source(chain.from_iterable(named), notify=_notify), options))
 
 
 segment = _function(Segment)

@@ -14,6 +14,7 @@ COMMANDS = {
     "tolerance": "tolerance.Tolerance",
     "weight": "weight.Weight",
     "detect": "detect.Detect",
+    "tune": "tune.Tune",
     "classify": "classify.Classify",
     "regions": "regions.Regions",
     "evaluate": "evaluate.Evaluate",

@@ -135,20 +135,23 @@ class Sparse:
 
     def top(self, count: int) -> Self:
         """The `count` entries of each row that are largest in size; of equal ones, the first."""
+        return self.keep(self.top_marks(count)) if (self.sizes > count).any() else self
+
+    def top_marks(self, count: int) -> Array:
         full = self.sizes > count
         if not full.any():
-            return self
+            return np.ones(len(self.indices), bool)
         rank = 0x7FFFFFFF - np.abs(self.data).astype(np.float32).view(np.int32)
         keys = self.rows.astype(np.int64) << 32 | rank
         last = np.full(len(self), np.iinfo(np.int64).max)
         last[full] = np.sort(keys)[self.indptr[:-1][full] + count - 1]
         limit = self.spread(last)
-        mask = keys < limit
+        mask: Array = keys < limit
         ties = np.flatnonzero(keys == limit)
         rows = self.rows[ties]
         place = np.arange(len(ties)) - np.searchsorted(rows, rows)
         mask[ties[place < count - self.row_sums(mask)[rows]]] = True
-        return self.keep(mask)
+        return mask
 
     def repeats(self, amounts: Array | None = None) -> tuple[Array, Array]:
         """Marks the first entry of each column in each row, and gives it their count, or their amounts."""

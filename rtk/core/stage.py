@@ -1,6 +1,7 @@
 """The one interface of all stages, whether they are commands in a pipe or steps in a process."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from typing import Any, ClassVar, Self
 
 from rtk.core.documents import Documents
@@ -56,6 +57,13 @@ class Stage:
     def listing(self) -> Iterable[Mapping[str, object]]:
         """What it has learnt, as lines for people to read."""
         raise NotImplementedError
+
+    def warm_up(self) -> None:
+        """Load what it will need, while the workers are busy with the first records."""
+
+    def snapshot(self) -> Self:
+        """A copy to save, whose fields are up to date."""
+        return copy(self)
 
     def has_learnt(self) -> bool:
         return True

@@ -1,15 +1,11 @@
-"""What is known of each live event besides its centroid."""
+"""What is known of each live event of the published detector, besides its centroid."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from rtk.core.arrays import Array, expect, no_floats, no_integers, padded
-from rtk.core.extent import Extent
-from rtk.events.similarity import IMPLAUSIBLE_GAP
-
-TIMES_KEPT = 3
-"""Several, so that one wrong date cannot make an event look old."""
+from rtk.events.base import TIMES_KEPT
 
 
 @dataclass
@@ -40,12 +36,3 @@ class EventTable:
         table = EventTable(*(padded(column, len(self) + extra) for column in vars(self).values()))
         table.times[len(self) :] = np.nan
         return table
-
-    def past(self, horizon: Extent, seen: int, time: float) -> Array:
-        """Marks the events whose latest story lies further back than the horizon."""
-        if horizon.records:
-            return self.last_seen < seen - horizon.records
-        gaps = time - self.times
-        gaps[np.abs(gaps) >= IMPLAUSIBLE_GAP] = np.nan
-        old: Array = np.fmin.reduce(gaps, axis=1) > horizon.seconds
-        return old

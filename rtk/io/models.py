@@ -19,7 +19,7 @@ from rtk.io.ledger import Ledger
 FORMAT = 2
 MAGIC = b"rtk model\n"
 _HEADER = struct.Struct("<II")  # the format, and the CRC-32 of the rest
-_DTYPES = ("<f8", "<f4", "<i8", "<i4", "<u8")
+_DTYPES = {"<f8", "<f4", "<i8", "<i4", "<u8"}
 
 T = TypeVar("T")
 
@@ -44,7 +44,11 @@ def _flatten(value: Label | Array) -> object:
     if isinstance(value, Label):
         return value.written
     array = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))
-    return array.dtype.str, array.shape, array.reshape(-1).view(np.uint8).data
+    return (
+        array.dtype.descr if array.dtype.names else array.dtype.str,
+        array.shape,
+        array.reshape(-1).view(np.uint8).data,
+    )
 
 
 def _revive(kind: type, value: Any) -> Label | Array:
@@ -52,7 +56,9 @@ def _revive(kind: type, value: Any) -> Label | Array:
         msgspec.json.decode(value.decode(), type=msgspec.Raw)
         return to_label(value) or Label.of("", value)
     dtype, shape, data = value
-    if dtype not in _DTYPES:
+    if isinstance(dtype, list):  # a table with named columns
+        dtype = [(name, kind, *map(tuple, more)) for name, kind, *more in dtype]
+    if not {column[1] for column in np.dtype(dtype).descr} <= _DTYPES:
         raise ValueError("unknown array type")
     return np.frombuffer(data, dtype).reshape(shape).copy()
 

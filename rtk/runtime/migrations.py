@@ -7,13 +7,19 @@ from typing import Any
 import msgspec
 
 from rtk.io.models import FORMAT, SavedStage, pack, unpack
+from rtk.runtime.registry import kind_of
 
 Body = dict[str, Any]
 
 
-def _to_format_2(kind: str, body: Body) -> tuple[str, Body]:
+def _to_format_2(kind: str, body: bytes, path: Path) -> tuple[str, bytes]:
     if kind == "segment":  # Its `stopwords` held the built-in ones too.
-        return kind, body | {"builtin_stopwords": False, "builtin_list": []}
+        return kind, pack(unpack(body, Body, path) | {"builtin_stopwords": False, "builtin_list": []})
+    if kind == "detect":
+        from rtk.runtime.format_1_detector import Format1Detector
+
+        detector = unpack(body, Format1Detector, path).upgraded()
+        return kind_of(detector), pack(detector)
     return "select-features" if kind == "selection" else kind, body
 
 
@@ -24,10 +30,10 @@ def upgraded(stage: SavedStage, version: int, path: Path) -> SavedStage:
     """The stage as this release would have written it."""
     if version == FORMAT:
         return stage
-    kind, body = stage.kind, unpack(stage.body, Body, path)
+    kind, body = stage.kind, bytes(stage.body)
     for later in range(version + 1, FORMAT + 1):
-        kind, body = _UPGRADES[later](kind, body)
-    return SavedStage(kind, stage.mark, stage.frozen, msgspec.Raw(pack(body)))
+        kind, body = _UPGRADES[later](kind, body, path)
+    return SavedStage(kind, stage.mark, stage.frozen, msgspec.Raw(body))
 
 
 _FORMAT_1_DEFAULTS: dict[str, Body] = {

@@ -1,7 +1,6 @@
 """A model: a command's own stage, with the earlier stages that it runs in-process."""
 
 from collections.abc import Mapping
-from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic
@@ -64,7 +63,7 @@ class Model(Generic[S_co]):
                 )
 
     def write(self, path: Path) -> None:
-        own = copy(self.stage)
+        own = self.stage.snapshot()
         vars(own).update(self._saved_decisions)
         stages = [
             SavedStage(kind_of(step.stage), step.mark, step.mode in ("apply", "fit"), Raw(pack(step.stage)))

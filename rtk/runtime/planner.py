@@ -24,11 +24,13 @@ class Plan:
     from_saved_model: bool = False
     leak_proof: bool = False
     """Whether to refuse records whose terms were selected with their own labels."""
+    ignored: frozenset[str] = frozenset()
+    """Fields that are not to be taken from the input."""
 
     def fields(self, wanted: Iterable[str] = ()) -> set[str]:
         """What the steps read, and then the caller, that no earlier step makes or invalidates."""
         needed: set[str] = set()
-        settled: set[str] = set()
+        settled = set(self.ignored)
         for step in self.steps:
             needed |= step.reads() - settled
             settled |= {step.stage.makes, *step.stage.invalidates}

@@ -6,36 +6,55 @@ from rtk.core.stage import Stage
 from rtk.errors import DataError, UsageError
 from rtk.runtime import stamps
 from rtk.runtime.model import Model
-from rtk.runtime.planner import Planner
+from rtk.runtime.planner import Plan, Planner
 from rtk.runtime.registry import stage_class
 from rtk.runtime.steps import Step
 
 if TYPE_CHECKING:
     from rtk.classifiers.base import Classifier
-    from rtk.events.detector import Detector
+    from rtk.events.base import Detection
 
 
 def _step(kind: str, whole: bool = False, **settings: object) -> Step[Stage]:
     return Step.learning(stage_class(kind, Stage).configured(settings), whole)
 
 
-def for_detector(detector: "Detector", planner: Planner, background: Model[Stage] | None) -> "Model[Detector]":
+def for_detector(detector: "Detection", planner: Planner, background: Model[Stage] | None) -> "Model[Detection]":
     paper = detector.paper
     recipe = [_step("segment", pos=["n"] if paper else [])]
     only_segmented = list(map(stamps.command_of, planner.marks)) == ["segment"]
     if paper and (only_segmented or not planner.holds):  # The user's own choice of tokens is left alone.
         recipe.append(_step("dictionary"))
     if background:
-        if planner.is_done(background.stage):
-            raise UsageError("--background needs text or tokens; in a pipeline, use `rtk tolerance --load`")
-        found = planner.marks + [step.mark for step in planner.lacking(recipe)]
-        if found and background.stamp and (cause := stamps.difference(found, background.stamp)):
-            raise DataError(f"the input is prepared otherwise than the background's training data: {cause}")
-        recipe.append(background.own)
+        recipe.append(_background_step(background, planner, planner.lacking(recipe)))
     else:
         recipe.append(_step("published-tolerance" if paper else "tolerance"))
     recipe.append(_step("weight", paper=paper))
     return Model(Step.learning(detector), planner.lacking(recipe), planner.marks)
+
+
+def for_retrospect(detector: "Detection", planner: Planner, background: Model[Stage] | None) -> Plan:
+    """What was learnt on the fly depends on the order of the input, so the tokens are weighed afresh."""
+    earlier = planner.lacking([_step("segment")])
+    if background:
+        earlier.append(_background_step(background, planner, earlier))
+    on_the_fly = "tokens" in planner.holds and any(mark.endswith(stamps.ON_THE_FLY) for mark in planner.marks)
+    weight = _step("weight", whole=True)
+    if on_the_fly or not planner.is_done(weight.stage):
+        earlier.append(weight)
+    steps = [*earlier, Step(detector, "apply")]
+    added_on_the_fly = any(mark.startswith("tolerance") and mark.endswith(stamps.ON_THE_FLY) for mark in planner.marks)
+    ignored = {"upper"} if on_the_fly and added_on_the_fly else set()
+    return Plan(steps, stamps.surviving(planner.marks, type(steps[0].stage)), ignored=frozenset(ignored))
+
+
+def _background_step(background: Model[Stage], planner: Planner, before: list[Step[Stage]]) -> Step[Stage]:
+    if planner.is_done(background.stage):
+        raise UsageError("--background needs text or tokens; in a pipeline, use `rtk tolerance --load`")
+    found = planner.marks + [step.mark for step in before]
+    if found and background.stamp and (cause := stamps.difference(found, background.stamp)):
+        raise DataError(f"the input is prepared otherwise than the background's training data: {cause}")
+    return background.own
 
 
 def for_classifier(settings: dict[str, Any], selection: dict[str, Any], planner: Planner) -> "Model[Classifier]":

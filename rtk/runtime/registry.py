@@ -23,6 +23,8 @@ STAGES = CLASSIFIERS | {
     "published-tolerance": "rtk.tolerance.published.PublishedTolerance",
     "weight": "rtk.weighting.tfidf.Weighter",
     "detect": "rtk.events.detector.Detector",
+    "published-detect": "rtk.events.published.PublishedDetector",
+    "tune": "rtk.events.scorer.Scorer",
     "regions": "rtk.regions.registry.Registry",
 }
 

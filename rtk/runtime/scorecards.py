@@ -54,6 +54,8 @@ def event_scores(columns: Columns, costs: events.DetectionCosts, per_topic: bool
     scores: Scores = {"topics": len(topic_names), "events": len(event_names)}
     scores |= {"miss": table.miss.mean(), "false_alarm": table.false_alarm.mean(), "cost": table.cost.mean()}
     scores |= dict(zip(("bcubed_precision", "bcubed_recall", "bcubed_f1"), events.bcubed(topics, found)))
+    scores["bcubed_f1_alone"] = events.bcubed(topics, np.arange(len(topics)))[2]
+    scores |= {"pairwise_f1": events.pairwise_f1(topics, found), "nmi": events.nmi(topics, found)}
     first = events.first_stories(topics)
     if any(new is not None for new in columns["new"]):
         miss, false_alarm = events.first_story_errors(first, np.array(columns["new"], bool))

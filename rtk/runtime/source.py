@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import BinaryIO, Protocol, TypeVar
 
@@ -77,6 +77,12 @@ class Source:
                 break
         self.chunks = chain(held, self.chunks)
         return found
+
+    def by_file(self) -> Iterator[tuple[str, "Source"]]:
+        """A source for each file that has lines, with its name."""
+        filled = (chunk for chunk in self.chunks if chunk.lines)
+        for number, (name, chunks) in enumerate(groupby(filled, lambda chunk: chunk.name)):
+            yield name, replace(self, chunks=chunks, append_rejects=number > 0)
 
     def batches(self, readers: Mapping[str, Reader]) -> Iterator[Documents]:
         return self.map(readers, lambda documents: documents)

@@ -68,11 +68,17 @@ class Step(Generic[S_co]):
             if self.stage.makes:
                 self.mark = stamps.mark(self.stage.command, pack(self.stage))
 
+    def run_on_all(self, documents: Documents) -> None:
+        """As `over` would on these documents alone, if it has no window."""
+        if self.mode == "fit":
+            self.learn(documents)
+        work = self.stage.stream if self.mode == "stream" else self.stage.apply
+        work(documents)
+
     def over(self, batches: Iterator[Documents]) -> Iterator[Documents]:
         if self.mode in ("apply", "stream"):
             for documents in batches:
-                work = self.stage.apply if self.mode == "apply" else self.stage.stream
-                work(documents)
+                self.run_on_all(documents)
                 yield documents
             return
         held = _Window(self.window)
@@ -154,7 +160,23 @@ def flow(
     return map(finish, batches)
 
 
+def segmented(source: Source, readers: Mapping[str, Reader], steps: Sequence[Step[Stage]]) -> Iterator[Documents]:
+    """Each batch, segmented if the steps begin with that."""
+    segments = steps[0].stage.command == "segment"
+
+    def work(documents: Documents) -> Documents:
+        if segments:
+            steps[0].stage.apply(documents)
+        return documents
+
+    return source.map(readers, work, parallel=segments, meanwhile=warm_up(steps))
+
+
 def warm_up(steps: Sequence[Step[Stage]]) -> Callable[[], object] | None:
-    if any(step.stage.needs_scipy for step in steps):
-        return lambda: importlib.import_module("scipy.sparse")
-    return None
+    def load() -> None:
+        for step in steps:
+            if step.stage.needs_scipy:
+                importlib.import_module("scipy.sparse")
+            step.stage.warm_up()
+
+    return load if any(step.stage.needs_scipy for step in steps) else None

@@ -12,11 +12,11 @@ from rtk.core.stage import spans
 from rtk.errors import DataError
 from rtk.io.fields import STAMP
 from rtk.io.lines import Chunk
-from rtk.io.records import Reader, Record, amend, encode, plainly_named
+from rtk.io.records import Record, amend, encode, plainly_named
 from rtk.runtime.model import Model
 from rtk.runtime.planner import Plan
 from rtk.runtime.source import Source
-from rtk.runtime.steps import warm_up
+from rtk.runtime.steps import segmented
 from rtk.runtime.storage import Storage
 
 _PREDICTED_AT_ONCE = 2048
@@ -42,8 +42,8 @@ def train(source: Source, storage: Storage, model: Model[Classifier]) -> Iterato
     readers = plan.readers(width)
     examples = [model.examples or b""]
     earlier = Source(iter([Chunk(str(storage.path), 1, examples[0].splitlines())]))
-    batches = list(_segmented(earlier, readers, plan))
-    for documents in _segmented(storage.followed(source, model), readers, plan):
+    batches = list(segmented(earlier, readers, plan.steps))
+    for documents in segmented(storage.followed(source, model), readers, plan.steps):
         yield source.encode(documents.records)
         if storage.state:
             examples.append(encode(map(plainly_named, documents.records), _TRAINING_FIELDS))
@@ -56,7 +56,7 @@ def train(source: Source, storage: Storage, model: Model[Classifier]) -> Iterato
 
 def cross_validate(source: Source, model: Model[Classifier], plan: Plan, count: int) -> Iterator[bytes]:
     """Every record, with the answers of a model that learnt from the other folds."""
-    documents = Documents.join(list(_segmented(source, replace(plan, leak_proof=True).readers(), plan)))
+    documents = Documents.join(list(segmented(source, replace(plan, leak_proof=True).readers(), plan.steps)))
     if len(documents) < count:
         raise DataError(f"nothing to cross-validate: {len(documents)} records cannot fill {count} folds")
     classes = documents.classes()[1]
@@ -77,18 +77,6 @@ def cross_validate(source: Source, model: Model[Classifier], plan: Plan, count: 
     yield from source.encode_all(documents.records)
 
 
-def _segmented(source: Source, readers: dict[str, Reader], plan: Plan) -> Iterator[Documents]:
-    """Each batch, segmented if the plan begins with that."""
-    first = plan.steps[0]
-
-    def work(documents: Documents) -> Documents:
-        if first.mode == "apply":
-            first.stage.apply(documents)
-        return documents
-
-    return source.map(readers, work, parallel=first.mode == "apply", meanwhile=warm_up(plan.steps))
-
-
 def _unlearnt(model: Model[Classifier]) -> Model[Classifier]:
     """The stages that learn, afresh, for documents that are already segmented."""
     return Model(model.own.unlearnt(), [step.unlearnt() for step in model.earlier if step.mode == "fit"])
@@ -106,8 +94,7 @@ def _fit(model: Model[Classifier], documents: Documents) -> None:
 def _learn(model: Model[Classifier], documents: Documents) -> None:
     for step in model.earlier:
         if step.mode == "fit":
-            step.learn(documents)
-            step.stage.apply(documents)
+            step.run_on_all(documents)
     model.own.learn(documents)
 
 

@@ -37,6 +37,8 @@ JOBS = {
         Job("detect", "rtk detect a", "peer detect"),
         Job("detect, pipeline", "rtk segment a | rtk tolerance | rtk weight | rtk detect", "peer detect"),
         Job("detect, Python", python('api.detect(read("a"))'), "peer detect"),
+        Job("peer cluster", "$PEERS cluster a 0.1", sizes=SMALL),
+        Job("detect --retrospective", "rtk detect --retrospective a", "peer cluster"),
         Job("detect --paper", "rtk detect --paper a", "peer detect", sizes=SMALL),
         Job("peer segment", "$PEERS segment rjieba words a"),
         Job("segment", "rtk segment a", "peer segment"),

@@ -2,6 +2,7 @@
 
 peers.py segment  {jieba,rjieba} {words,nouns} FILE
 peers.py detect   {jieba,rjieba} {words,nouns} FILE [THRESHOLD]
+peers.py cluster  FILE THRESHOLD
 peers.py classify {svm,svm-chars,knn,fasttext} TRAIN TEST
 peers.py regions  DELTA BASE ADDED
 """
@@ -68,6 +69,23 @@ def detect(engine, kind, path, threshold="0.15"):
     dump(records, "event", events)
 
 
+def cluster(path, threshold):
+    """Average linkage with the whole file in view, on words and, for Chinese, characters."""
+    from sklearn import metrics, pipeline
+    from sklearn.cluster import AgglomerativeClustering
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    records = load(path)
+    bodies = texts(records)
+    views = [TfidfVectorizer(analyzer=analyser("rjieba", "words"), sublinear_tf=True)]
+    if 4 * sum(map(str.isascii, bodies)) <= len(bodies):
+        views.append(TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True))
+    distances = metrics.pairwise_distances(pipeline.make_union(*views).fit_transform(bodies), metric="cosine")
+    reach = 1 - float(threshold)
+    linkage = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=reach)
+    dump(records, "event", linkage.fit_predict(distances).tolist())
+
+
 def by_fasttext(words, train, test):
     import fasttext
 
@@ -121,4 +139,4 @@ def regions(delta, base_path, added_path):
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (segment, detect, classify, regions)}[sys.argv[1]](*sys.argv[2:])
+    {job.__name__: job for job in (segment, detect, cluster, classify, regions)}[sys.argv[1]](*sys.argv[2:])

@@ -13,6 +13,7 @@ from pathlib import Path
 import corpora
 import studies
 from jobs import JOBS
+from tables import header, row
 
 HERE = Path(__file__).resolve().parent
 
@@ -67,11 +68,11 @@ def compare(corpus, size, jobs, repeats):
                 ratio,
                 scores[job.name],
             ]
-        studies.row(corpus, size, job.name, *cells)
+        row(corpus, size, job.name, *cells)
 
 
 def speed(found, options):
-    studies.header("Corpus", "Size", "Job", "Seconds", "MB", "Peer / rtk", "Cost / B-cubed F1, or macro-F1")
+    header("Corpus", "Size", "Job", "Seconds", "MB", "Peer / rtk", "Cost / B-cubed F1, or macro-F1")
     for name, kind, paths in found:
         for size in options.sizes.split(","):
             possible = [job for job in JOBS[kind] if size in job.sizes]
@@ -95,7 +96,8 @@ def main():
     options = parser.parse_intermixed_args()
     os.environ["PEERS"] = f"python {options.peers.resolve()}"
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    found = list(corpora.find(options.folder.resolve()))
+    options.folder = options.folder.resolve()
+    found = list(corpora.find(options.folder))
     for part in options.parts:
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)

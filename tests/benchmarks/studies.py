@@ -1,73 +1,24 @@
-"""Measurements that have no peer: the tolerance ablation, three-way decisions, updates, and long streams."""
+"""Measurements that have no peer: three-way decisions, updates, and long streams."""
 
 import json
 import re
 import statistics
 import subprocess
 import time
-import zlib
 from itertools import islice
 from pathlib import Path
 
 import corpora
+import events
+from tables import header, row
 
 from rtk import api
 
 SOAK_RECORDS = 1_000_000
 
 
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def header(*names):
-    print()
-    row(*names)
-    row(*["---"] * len(names))
-
-
 def chosen(found, kind, options):
     return {name: paths for name, other, paths in found if other == kind and re.search(options.only, name)}
-
-
-def scored(records):
-    scores = next(api.evaluate(records))
-    return f"{scores['cost']:.3f} / {scores['bcubed_f1']:.3f}"
-
-
-def ablation(found, options):
-    """NAME-extra, if there is one, is the background for the titles of NAME."""
-    sets = {name: corpora.read(paths[0]) for name, paths in chosen(found, "events", options).items()}
-    header("Corpus", "Tolerance", "Cost / B-cubed F1")
-    for name, records in sets.items():
-        if not name.endswith("-extra"):
-            _variants(name, records)
-        if extra := sets.get(f"{name}-extra"):
-            titles = [{"time": r.get("time"), "label": r["label"], "text": r["title"]} for r in records]
-            _variants(f"titles of {name}", titles)
-            known = {record["text"] for record in titles}
-            extra = [record for record in extra if record["title"] not in known]
-            row(f"titles of {name}", "archive background", _with_background(titles, extra))
-            later = titles[len(titles) // 2 :]
-            earlier = [record for record in extra if record["time"] < min(title["time"] for title in later)]
-            row("their later half", "none", scored(api.detect(api.weight(api.segment(later)))))
-            row("their later half", "default", scored(api.detect(later)))
-            row("their later half", "earlier background", _with_background(later, earlier))
-
-
-def _variants(name, records):
-    events = list(api.detect(records))
-    row(name, "none", scored(api.detect(api.weight(api.segment(records)))))
-    row(name, "default", scored(events))
-    for side, half in enumerate(("tuning half", "held-out half")):
-        labels = [r["label"] if zlib.crc32(str(r["label"]).encode()) % 2 == side else None for r in events]
-        row(name, f"default, {half}", scored(record | {"label": label} for record, label in zip(events, labels)))
-    row(name, "as published", scored(api.detect(records, paper=True)))
-
-
-def _with_background(titles, articles):
-    list(api.tolerance(api.segment(articles), save="classes.rtk"))
-    return scored(api.detect(titles, background="classes.rtk"))
 
 
 def decisions(found, options):
@@ -138,4 +89,5 @@ def _megabytes(pid):
     return sum(int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{one}/status").read_text())[1]) for one in family) / 1024
 
 
-STUDIES = {study.__name__: study for study in (ablation, decisions, updates, latency, soak)}
+OF_EVENTS = events.held_out, events.left_out, events.thresholds, events.background
+STUDIES = {study.__name__: study for study in (*OF_EVENTS, decisions, updates, latency, soak)}

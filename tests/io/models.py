@@ -11,6 +11,7 @@ _KINDS = {
     "published-tolerance": (api.tolerance, TOKENS, "save", {"paper": True, "theta": 2}),
     "weight": (api.weight, TOKENS, "state", {}),
     "detect": (api.detect, TOKENS, "state", {}),
+    "published-detect": (api.detect, list(api.weight(TOKENS)), "state", {"paper": True}),
     "linear": (api.classify, TEXTS, "state", {}),
     "soft-set": (api.classify, TOKENS, "save", {"method": "soft-set", "features": 9}),
     "knn": (api.classify, NUMBERS, "save", {"alpha": 0.9}),

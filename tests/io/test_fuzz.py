@@ -81,6 +81,7 @@ def outcomes(path, contents, work):
         ("tolerance", {"paper": True, "window": "1h"}, "tokens time"),
         ("weight", {}, "tokens upper title_length"),
         ("detect", {}, "weights time"),
+        ("detect", {"retrospective": True}, "weights upper time"),
         ("classify", {"folds": 2}, "label weights"),
         ("classify", {"folds": 2, "method": "soft-set"}, "label values"),
         ("regions", {"changes": True}, "id label values op"),

@@ -9,7 +9,7 @@ from rtk import api
 from rtk.io.models import MAGIC
 from tests.io.models import LEARNERS, use
 from tests.io.pipelines import PIPELINES
-from tests.support import failure, parsed, run, shell
+from tests.support import column, failure, parsed, run, shell
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -23,7 +23,11 @@ def test_files_of_every_released_format_still_work(path):
     expected = json.loads(
         path.with_name("answers.json").read_text(), parse_float=lambda x: pytest.approx(float(x), abs=1e-4)
     )
-    assert use(kind, "m.rtk") == expected[kind]
+    found = use(kind, "m.rtk")
+    if kind == "detect":  # Events are promised; a better scorer gives other similarities.
+        assert column(found, "event") == column(expected[kind], "event")
+    else:
+        assert found == expected[kind]
 
 
 BETTER_DEFAULTS = """

@@ -1,0 +1,126 @@
+"""Events with the whole file in view: a cautious pass over the stories, and then passes that merge its events.
+
+Each merging pass is the same loop as the first, with the events of the last pass in place of stories. The largest
+go first, so that every fragment has them all in view, and the passes grow less cautious.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rtk.core.arrays import Array
+from rtk.core.documents import Documents
+from rtk.core.stage import spans
+from rtk.events import base, placing
+from rtk.events.detector import RECENT_EVENTS, Detector
+from rtk.events.memory import Memory
+from rtk.events.placing import Placements, Scratch
+from rtk.events.scorer import Network
+
+FIRST_CAUTION = 0.6
+"""The log-odds that a join needs beyond the threshold."""
+LATER_PASSES = (("merging", 1.0), ("joining", 0.15), ("merging", 0.0))
+"""The network and the caution of each. That for stories is the better judge of those that are still alone."""
+MOSTLY_JOINED, EAGERNESS_OF_DENSE_FILES = 0.7, 5.0
+"""Log-odds added in a later pass, by how far the share of joined stories exceeds that."""
+
+
+class Pass(NamedTuple):
+    placements: Placements
+    items: Array
+    """For each story, the row of `placements` that it was part of; -1 if it has no terms."""
+
+
+@dataclass
+class Keeper(Detector):
+    """It retires no event, since a later pass needs them all."""
+
+    def survivors(self, last_seen: Array, times: Array) -> Array:
+        return np.arange(len(last_seen))
+
+    def forget_words(self) -> None:
+        pass
+
+    def merge(self, groups: Memory, order: Array, network: Network, caution: float, with_evidence: bool) -> Placements:
+        """Place the groups, in that order, by counts that are taken from all of them."""
+        self.memory, self.seen, self.opened = groups.as_background(RECENT_EVENTS), 0, 0
+        self._work = None
+        density = max(self.memory.stream["joining"][0] - MOSTLY_JOINED, 0)
+        eagerness = placing.EAGERNESS + EAGERNESS_OF_DENSE_FILES * density
+        policy = self.policy(network, learn=True, caution=caution)
+        policy = policy._replace(eagerness=float(eagerness), counting=False)
+        events = groups.events[order]
+        out = Placements.blank(len(events), with_evidence)
+        for span in spans(0, len(events), base.PRUNE_EVERY):
+            placing.place_groups(self.work, events[span], groups.entries, policy, Scratch.of(self.work), out.part(span))
+            self.advance(span.stop - span.start)
+        return out
+
+
+def fixed_order(documents: Documents) -> Array:
+    """By time, and then by content, so that the order of the input has no say."""
+    return np.lexsort((documents.weights.row_keys(by_data=True), np.array(documents.times)))
+
+
+def passes(like: Detector, documents: Documents, with_evidence: bool = False) -> list[Pass]:
+    """The documents are in their fixed order."""
+    keeper = Keeper(horizon=like.horizon, threshold=like.threshold, scorer=like.judge)
+    networks = {"joining": like.judge.joining, "merging": like.judge.merging}
+    first = keeper.place(documents, keeper.policy(like.judge.joining, learn=True, caution=FIRST_CAUTION))
+    done = [Pass(first, np.where(first.answers["event"] > 0, np.arange(len(documents)), -1))]
+    for name, caution in LATER_PASSES:
+        groups = keeper.snapshot().memory
+        order = np.lexsort((groups.events["first_seen"], -groups.events["stories"]))
+        item_by_number = np.full(len(order) + 1, -1)
+        item_by_number[groups.events["number"][order]] = np.arange(len(order))
+        items = item_by_number[events_after(done[-1])]
+        done.append(Pass(keeper.merge(groups, order, networks[name], caution, with_evidence), items))
+    return done
+
+
+def events_after(last: Pass) -> Array:
+    """The number of each story's event, or 0."""
+    numbers: Array = np.append(last.placements.answers["event"], 0)[last.items]
+    return numbers
+
+
+def outcome(done: list[Pass]) -> Array:
+    """A story's similarity is that of the weakest link that ties it to the story that opened its event.
+
+    That of an opening story is the best that its whole event had to a larger one.
+    """
+    answers = done[0].placements.answers.copy()
+    placed = done[0].items >= 0
+    for later in done[1:]:
+        ours, group = answers[placed], later.placements.answers[later.items[placed]]
+        weaker = ours["new"] | (~group["new"] & (group["similarity"] < ours["similarity"]))
+        ours[weaker] = group[weaker]
+        ours["event"] = group["event"]
+        answers[placed] = ours
+    return answers
+
+
+def detect_in_retrospect(detector: Detector, documents: Documents) -> None:
+    order = fixed_order(documents)
+    found = outcome(passes(detector, documents.take(order)))
+    answers = np.empty_like(found)
+    answers[order] = found
+    _open_in_order(answers, np.argsort(documents.times, kind="stable"))
+    documents.answers = detector.fields_of(answers, detector.judge.merging)
+
+
+def _open_in_order(answers: Array, order: Array) -> None:
+    """Make each event's first story in that order the new one, and number the events by those stories.
+
+    The order is by time, and among equal times that of the input, as one pass over a sorted file would have it.
+    """
+    order = order[answers["event"][order] > 0]
+    events = answers["event"][order]
+    first_places = np.unique(events, return_index=True)[1]
+    firsts = order[first_places]
+    openers = np.flatnonzero(answers["new"])
+    openers = openers[np.argsort(answers["event"][openers])]
+    answers[firsts], answers[openers] = answers[openers], answers[firsts]
+    numbers = np.argsort(np.argsort(first_places)) + 1
+    answers["event"][order] = numbers[events - 1]

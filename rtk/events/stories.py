@@ -1,0 +1,133 @@
+"""A story as entries: its heaviest words, and the characters and pairs of characters of the heaviest of those.
+
+Characters match 南昌县 with 南昌, and pairs match a name however it was cut.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rtk.core.arrays import Array
+from rtk.core.numbering import code_points
+from rtk.core.sparse import Sparse, offsets
+from rtk.core.terms import Terms
+from rtk.events import passages
+from rtk.events.compiled import inner
+from rtk.events.memory import FIRST_PAIR, NOWHERE, PAIRS, STORY_ENTRIES, Row, Workspace
+from rtk.events.ranking import enter
+from rtk.text.normalise import HAN_COUNT, HAN_FIRST
+
+CONSIDERED_WORDS, WORDS, SPELT_WORDS = 100, 60, 25
+"""Of the first, by their weights, the second are chosen once repeated passages are discounted."""
+LEAD = 8
+CHARACTER_GAIN, PAIR_GAIN = 1.7, 0.85
+SMOOTHING = 8
+"""Imagined events that hold no feature, so that the first ones have a rarity at all."""
+
+
+class Stories(NamedTuple):
+    """A batch. Each row has the story's own terms in reading order, and then those that tolerance added."""
+
+    indptr: Array
+    terms: Array
+    weights: Array
+    own: Array
+    """How many terms of each row are its own."""
+    passages: Array
+    words: Array
+    """The feature of each entry, or -1 if it is too light to be considered."""
+    spellings: Array
+    """Where each term's Chinese characters begin in `characters`."""
+    characters: Array
+    times: Array
+    seen: Array
+    """The count of records up to each."""
+
+
+def stories_of(weights: Terms, own: Array, words: Array, times: Array, seen: Array) -> Stories:
+    codes = code_points("".join(weights.vocabulary)).astype(np.int64) - HAN_FIRST
+    letters = Sparse(offsets([len(term) for term in weights.vocabulary]), codes, codes)
+    han = letters.keep((codes >= 0) & (codes < HAN_COUNT))
+    columns = weights.indptr, weights.indices, own, passages.passage_keys(weights), words, han.indptr, han.indices
+    indptr, terms, own, keys, words, spellings, characters = (column.astype(np.int64) for column in columns)
+    return Stories(indptr, terms, weights.data.astype(float), own, keys, words, spellings, characters, times, seen)
+
+
+@inner
+def passage_span(stories: Stories, row: int) -> tuple[int, int]:
+    start = stories.indptr[row]
+    return start, start + max(stories.own[row] - passages.LENGTH + 1, 0)
+
+
+@inner
+def write_story(work: Workspace, stories: Stories, row: int, story: Row, heaviest: Array, places: Array) -> None:
+    """Write its entries after the used ones. `heaviest` and `places` are scratch, of the length WORDS."""
+    start, stop, own = stories.indptr[row], stories.indptr[row + 1], stories.own[row]
+    weights = stories.weights[start:stop]
+    first, last = passage_span(stories, row)
+    passages.discount(work.passages, stories.passages[first:last], weights[:own])
+    heaviest[:] = 0
+    for place in range(stop - start):
+        if stories.words[start + place] >= 0:
+            enter(heaviest, places, weights[place], place)
+    count, square = 0, 0.0
+    while count < WORDS and heaviest[count] > 0:
+        square += heaviest[count] ** 2
+        count += 1
+
+    story.start = story.stop = work.used[0].entries
+    for rank in range(count):
+        heaviest[rank] /= math.sqrt(square)
+        position = places[rank] if places[rank] < own else -1
+        _add(work, story, stories.words[start + places[rank]], heaviest[rank], position)
+    for rank in range(min(count, SPELT_WORDS)):
+        place = places[rank]
+        if place < own:
+            following = stories.terms[start + place + 1] if place + 1 < own else -1
+            _spell(work, story, stories, stories.terms[start + place], following, heaviest[rank], place)
+
+
+@inner
+def _spell(work: Workspace, story: Row, stories: Stories, term: int, following: int, weight: float, place: int) -> None:
+    """The last pair of a term reaches into the following one."""
+    start, stop = stories.spellings[term], stories.spellings[term + 1]
+    after = -1
+    if following >= 0 and stories.spellings[following] < stories.spellings[following + 1]:
+        after = stories.characters[stories.spellings[following]]
+    for at in range(start, stop):
+        share = weight / math.sqrt(stop - start)
+        first = stories.characters[at]
+        _add(work, story, first, share * CHARACTER_GAIN * rarity_of(work, first) ** 3, place)
+        second = stories.characters[at + 1] if at + 1 < stop else after
+        if second >= 0:
+            pair = FIRST_PAIR + ((first * HAN_COUNT + second) * 2654435761 >> 14) % PAIRS
+            _add(work, story, pair, share * PAIR_GAIN * rarity_of(work, pair) ** 3, place)
+
+
+@inner
+def rarity_of(work: Workspace, feature: int) -> float:
+    """1 for a feature that no two events have, and near 0 for one that all have."""
+    rarity: float = 1 - work.features[feature].log_events / math.log(work.stream[0].events + SMOOTHING)
+    return max(rarity, 0.01)
+
+
+@inner
+def _add(work: Workspace, story: Row, number: int, weight: float, position: int) -> None:
+    """A term that tolerance added has the position -1."""
+    feature = work.features[number]
+    if feature.asked == NOWHERE:
+        if story.stop - story.start == STORY_ENTRIES:
+            return
+        feature.asked = story.stop
+        story.stop += 1
+        entry = work.entries[feature.asked]
+        entry.feature, entry.weight, entry.holders, entry.lead, entry.opening = number, 0, 0, 0, 0
+    entry = work.entries[feature.asked]
+    entry.weight += weight
+    entry.peak = entry.weight
+    if position >= 0:
+        entry.holders = 1
+        entry.opening += 1 / (1 + position) ** 2
+        if position < LEAD:
+            entry.lead = 1

@@ -25,9 +25,9 @@ class Detect(Learner):
     Reads: `weights` and `upper`, or else `tokens`, or else `text` and `title`; `time` where present.
 
     Adds: `event`, a number from 1 that is never reused, or null for no terms or no match; `new`, whether the story
-    matched no earlier event; `similarity` to the best earlier event, from 0 to 1; except with --paper,
-    `confidence`, the probability that `event` and `new` are right; with --alpha, --beta or --costs, `region`
-    (positive to accept the answer, boundary to review it, negative to distrust it).
+    matched no earlier event; `similarity` to the best earlier event (in retrospect, to any other), from 0 to 1;
+    except with --paper, `confidence`, the probability that `event` and `new` are right; with --alpha, --beta or
+    --costs, `region` (positive to accept the answer, boundary to review it, negative to distrust it).
 
     Streams: yes, except --retrospective, and --paper on text or tokens.
     """
@@ -105,10 +105,13 @@ class Detect(Learner):
 
 
 def _answered(documents: "Documents") -> "list[Record]":
-    """The `region` of an earlier run is dropped. A user's own is not."""
+    """The records with their answers, and without the `confidence` and `region` that went with an earlier answer."""
     from rtk.io.records import amend
 
     for record in documents.records:
-        if "confidence" in record and "event" in record and bytes(record.get("region", b"")) in _REGIONS:
-            del record["region"]
+        if "confidence" in record:
+            if bytes(record.get("region", b"")) in _REGIONS:
+                del record["region"]
+            if "event" in record:
+                del record["confidence"]
     return amend(documents.records, documents.answers)

@@ -75,7 +75,8 @@ class Detector(base.Detection):
     def place(self, documents: Documents, policy: Policy, with_evidence: bool = False) -> Placements:
         out, learn = Placements.blank(len(documents), with_evidence), policy.learn
         weights, own = _positive(documents.weights), _own_counts(documents)
-        times = self._filled(documents.times, learn)
+        times = self.known_times(documents.times, learn)
+        # An empty batch runs the loop too, which loads its compiled code.
         for span in list(spans(self.seen, len(documents), base.PRUNE_EVERY)) or [slice(0, 0)]:
             part = weights.take(span)
             seen = self.seen + 1 + np.arange(len(part)) if learn else np.full(len(part), self.seen + 1)
@@ -89,7 +90,15 @@ class Detector(base.Detection):
     def policy(self, network: Network, learn: bool, caution: float = 0.0) -> Policy:
         threshold = placing.THRESHOLD if self.threshold is None else float(self.threshold)
         records, seconds = self.reach or Extent()
-        return Policy(network.layers, threshold, placing.EAGERNESS, caution, (records, seconds), learn, learn)
+        return Policy(
+            layers=network.layers,
+            threshold=threshold,
+            eagerness=placing.EAGERNESS,
+            caution=caution,
+            horizon=(records, seconds),
+            learn=learn,
+            counting=learn,
+        )
 
     @property
     def work(self) -> Workspace:
@@ -111,7 +120,7 @@ class Detector(base.Detection):
         events = self._work.events[: self._work.used[0]["events"]]
         return replace(self, memory=Memory.of(self._work, np.argsort(events["start"])))
 
-    def _filled(self, times: list[float], learn: bool) -> Array:
+    def known_times(self, times: list[float], learn: bool) -> Array:
         """A story with no time has that of the last one that was learnt with a time."""
         last = self.clock[-1] if self.clock else math.nan
         filled = []

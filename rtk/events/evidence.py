@@ -19,13 +19,16 @@ from rtk.events.stories import SMOOTHING
 from rtk.text import lexicon
 
 CANDIDATES = 6
+DISTANT = 5
+"""Near events from this rank on show how alike unrelated stories are."""
 LEAST_LIKENESS = 0.25
 """Of a candidate, as a share of the nearest one's."""
 
 # Words, characters and pairs each have five views, and words have more.
 WEIGHT, CORE, LEAD, OPENING, PEAK = range(5)
-WORDS, CHARACTERS, PAIRS = 0, 5, 10
-PLAIN, UNCOMMON, UNCOMMON_LEAD, NAMES, PLACES, NUMBERS, LATIN, OTHER = range(15, 23)
+OF_WORDS, OF_CHARACTERS, OF_PAIRS = 0, 5, 10
+PLAIN, UNCOMMON, UNCOMMON_LEAD, BY_KIND = range(15, 19)
+"""From BY_KIND on come names, places, numbers, Latin words and other words that are not nouns."""
 VIEWS = 24
 """One is left empty: a multiple of eight fills the processor's vectors."""
 MEASURES = 6
@@ -55,7 +58,7 @@ STORY, EVENT, STORY_SHARED, EVENT_SHARED, DOT = range(5)
 def _view(entry: Row, feature: Row, stories: int, rarity: float, views: Array) -> None:
     for view in range(VIEWS):
         views[view] = 0
-    first = WORDS if entry.feature >= FIRST_WORD else PAIRS if entry.feature >= FIRST_PAIR else CHARACTERS
+    first = OF_WORDS if entry.feature >= FIRST_WORD else OF_PAIRS if entry.feature >= FIRST_PAIR else OF_CHARACTERS
     each = rarity / stories
     weight = entry.weight * each
     views[first + WEIGHT] = weight
@@ -63,12 +66,12 @@ def _view(entry: Row, feature: Row, stories: int, rarity: float, views: Array) -
     views[first + LEAD] = entry.lead * each * rarity
     views[first + OPENING] = math.sqrt(entry.opening / stories) * rarity
     views[first + PEAK] = entry.peak * rarity
-    if first == WORDS:
+    if first == OF_WORDS:
         views[PLAIN] = entry.weight / stories
         views[UNCOMMON] = weight * feature.rarity**2
         views[UNCOMMON_LEAD] = entry.lead * each * feature.rarity**2
         if lexicon.NAME <= feature.kind <= lexicon.OTHER:
-            views[NAMES + feature.kind - lexicon.NAME] = weight
+            views[BY_KIND + feature.kind - lexicon.NAME] = weight
 
 
 @inner
@@ -164,8 +167,8 @@ def _context(work: Workspace, story: Row, search: Search, candidates: Array, own
         math.log(max(abs(story.first_seen - event.first_seen), 1) / event.stories),
         math.log(search.likeness[own] + 0.01),
         math.log(search.likeness[1 if own == 0 else 0] + 0.01),
-        math.log(mean(search.likeness[2:5]) + 0.01),
-        math.log(mean(search.likeness[5:]) + 0.01),
+        math.log(mean(search.likeness[2:DISTANT]) + 0.01),
+        math.log(mean(search.likeness[DISTANT:]) + 0.01),
         rival_cosine,
         math.log(rival_stories),
         stream.nearest,

@@ -1,5 +1,6 @@
 """Fitting a network to examples, and its confidence to outcomes."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ class Schedule(NamedTuple):
 
 
 ROUGH, FINAL, ADAPTING = Schedule(1000, 0.006, 0.15), Schedule(6000, 0.006, 0.15), Schedule(200, 0.0005, 0.0)
+"""A rough fit only serves to meet better examples."""
+ENOUGH_LABELS = 250
 
 
 class Examples(NamedTuple):
@@ -29,15 +32,20 @@ class Examples(NamedTuple):
     weights: Array
 
 
-def fit(examples: Examples, start: Network | None, final: bool, seed: int) -> Network:
-    """Afresh, or a short way on from `start`. A fit that is not `final` only serves to meet better examples."""
+def adapting(labels: int) -> Schedule:
+    """A few labels are easily learnt by heart, so they may move a network only a little."""
+    return ADAPTING._replace(steps=math.ceil(ADAPTING.steps * min(labels / ENOUGH_LABELS, 1) ** 2))
+
+
+def fit(examples: Examples, start: Network | None, schedule: Schedule, seed: int) -> Network:
+    """Afresh, or on from `start`."""
     chance = np.random.default_rng(seed)
     if start:
-        network, schedule = start, ADAPTING
+        network = start
     else:
         sample = examples.evidence[:: len(examples.evidence) // 50_000 + 1]
         scales = [sample.mean(0, dtype=float), sample.std(0, dtype=float) + 1e-3]
-        network, schedule = Network(scales=np.array(scales, np.float32)), FINAL if final else ROUGH
+        network = Network(scales=np.array(scales, np.float32))
     centre, deviation = network.scales
     standard = examples._replace(evidence=(examples.evidence - centre) / deviation)
     members = []

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtk.core.arrays import DECIMALS, Array
+from rtk.core.extent import DAY
 from rtk.events import evidence, index, passages, scorer, stories
 from rtk.events.base import TIMES_KEPT
 from rtk.events.compiled import compiled, inner
@@ -22,6 +23,7 @@ WARINESS_OF_SIZE = 0.1
 MOSTLY_JOINING, EAGERNESS_OF_DENSE_FEEDS = 0.65, 3.0
 """Where more than that share of stories join an event, a new event is more often a fragment than news."""
 PREFERENCE_FOR_SIZE = 1.5
+UNMISTAKABLE_TERMS, ODDS_OF_A_COPY = 20, 5.0
 NO_CANDIDATE = -8.0
 """The log-odds that stand for a story that shares nothing with any event."""
 
@@ -41,6 +43,15 @@ class Policy(NamedTuple):
     learn: bool
     counting: bool
     """Whether learning also updates the counts of features and the running means."""
+
+
+class Original(NamedTuple):
+    """An earlier story with the very same terms."""
+
+    event: int
+    """Its event's number, or 0 if there is no such story."""
+    unmistakable: bool
+    """Whether it is too long to have been written anew. A short one counts only within a day."""
 
 
 class Placements(NamedTuple):
@@ -87,10 +98,14 @@ def place_stories(work: Workspace, batch: stories.Stories, policy: Policy, scrat
         story.first_time = story.times[0] = batch.times[row]
         for earlier in range(1, TIMES_KEPT):
             story.times[earlier] = math.nan
-        _place(work, story, policy, scratch, out, row)
+        key = stories.story_key(batch, row)
+        original = Original(passages.last_event(work.passages, key), batch.own[row] >= UNMISTAKABLE_TERMS)
+        _place(work, story, original, policy, scratch, out, row)
         if policy.learn:
             first, last = stories.passage_span(batch, row)
-            passages.remember(work.passages, batch.passages[first:last], out.answers[row].event)
+            for passage in batch.passages[first:last]:
+                passages.remember(work.passages, passage, out.answers[row].event)
+            passages.remember(work.passages, key, out.answers[row].event)
 
 
 @compiled
@@ -106,11 +121,13 @@ def place_groups(
             work.entries[group.stop] = entries[place]
             work.features[entries[place].feature].asked = group.stop
             group.stop += 1
-        _place(work, group, policy, scratch, out, row)
+        _place(work, group, Original(0, False), policy, scratch, out, row)
 
 
 @inner
-def _place(work: Workspace, story: Row, policy: Policy, scratch: Scratch, out: Placements, row: int) -> None:
+def _place(
+    work: Workspace, story: Row, original: Original, policy: Policy, scratch: Scratch, out: Placements, row: int
+) -> None:
     search, answer, used = scratch.search, out.answers[row], work.used[0]
     index.find_near(work, story, policy.horizon, search)
     count = evidence.gather(work, story, search, scratch.comparison)
@@ -119,7 +136,7 @@ def _place(work: Workspace, story: Row, policy: Policy, scratch: Scratch, out: P
             out.candidates[row, candidate] = work.events[search.rows[candidate]].number
             for place in range(evidence.WIDTH):
                 out.evidence[row, candidate, place] = scratch.comparison.evidence[candidate, place]
-    best = _choose(work, count, policy, scratch, answer)
+    best = _choose(work, story, original, count, policy, scratch, answer)
     if policy.counting:
         _update_means(work.stream[0], scratch, count, answer.new)
     if policy.learn:
@@ -135,26 +152,32 @@ def _place(work: Workspace, story: Row, policy: Policy, scratch: Scratch, out: P
 
 
 @inner
-def _choose(work: Workspace, count: int, policy: Policy, scratch: Scratch, answer: Row) -> int:
-    """The row of the best event, whose log-odds and similarity go into the answer.
+def _choose(
+    work: Workspace, story: Row, original: Original, count: int, policy: Policy, scratch: Scratch, answer: Row
+) -> int:
+    """The row of the event to join, if any. The answer gets its log-odds, and the best similarity of all.
 
     Among the events that the story could join, a large one is preferred, so that a stray fragment does not grow.
     """
+    # A story with no candidates has a similarity of 0, which at a threshold of 0 is enough to join the last event.
     best, best_rank = work.used[0].events - 1, (False, -math.inf)
     answer.odds, answer.similarity, answer.new = NO_CANDIDATE, 0, best < 0 or policy.threshold > 0
     eagerness = policy.eagerness + EAGERNESS_OF_DENSE_FEEDS * max(work.stream[0].joining - MOSTLY_JOINING, 0)
     for candidate in range(count):
         row = scratch.search.rows[candidate]
-        log_size = math.log(work.events[row].stories)
+        event = work.events[row]
+        log_size = math.log(event.stories)
         odds = scorer.log_odds(
             policy.layers, scratch.comparison.evidence[candidate], scratch.first_units, scratch.second_units
         )
+        if event.number == original.event and (original.unmistakable or index.gap(story, event) < DAY):
+            odds = max(odds, ODDS_OF_A_COPY)
         leaning = odds + eagerness - WARINESS_OF_SIZE * log_size
+        answer.similarity = max(answer.similarity, similarity_of(leaning))
         joins = similarity_of(leaning - policy.caution) >= policy.threshold
         rank = joins, (leaning + PREFERENCE_FOR_SIZE * log_size if joins else leaning)
         if rank > best_rank:
-            best, best_rank = row, rank
-            answer.odds, answer.similarity, answer.new = odds, similarity_of(leaning), not joins
+            best, best_rank, answer.odds, answer.new = row, rank, odds, not joins
     return int(best)
 
 
@@ -171,5 +194,5 @@ def _update_means(stream: Row, scratch: Scratch, count: int, new: bool) -> None:
     stream.events += new
     rate = 1 / min(stream.placed + 1, STREAM_MEMORY)
     stream.nearest += rate * ((scratch.comparison.evidence[0, evidence.WEIGHT] if count else 0) - stream.nearest)
-    stream.distant += rate * (evidence.mean(scratch.search.likeness[5:]) - stream.distant)
+    stream.distant += rate * (evidence.mean(scratch.search.likeness[evidence.DISTANT :]) - stream.distant)
     stream.joining += ((not new) - stream.joining) / min(stream.placed + 20, STREAM_MEMORY)

@@ -34,7 +34,11 @@ class Pass(NamedTuple):
 
 @dataclass
 class Keeper(Detector):
-    """It retires no event, since a later pass needs them all."""
+    """A detector that keeps all its events, since a later pass needs them."""
+
+    def known_times(self, times: list[float], learn: bool) -> Array:
+        """With the input's order ignored, its neighbours say nothing of a story's time."""
+        return np.array(times, float)
 
     def survivors(self, last_seen: Array, times: Array) -> Array:
         return np.arange(len(last_seen))
@@ -65,7 +69,8 @@ def fixed_order(documents: Documents) -> Array:
 
 def passes(like: Detector, documents: Documents, with_evidence: bool = False) -> list[Pass]:
     """The documents are in their fixed order."""
-    keeper = Keeper(horizon=like.horizon, threshold=like.threshold, scorer=like.judge)
+    horizon = "" if np.isnan(documents.times).all() else like.horizon  # Without times, no story is an earlier one.
+    keeper = Keeper(horizon=horizon, threshold=like.threshold, scorer=like.judge)
     networks = {"joining": like.judge.joining, "merging": like.judge.merging}
     first = keeper.place(documents, keeper.policy(like.judge.joining, learn=True, caution=FIRST_CAUTION))
     done = [Pass(first, np.where(first.answers["event"] > 0, np.arange(len(documents)), -1))]
@@ -81,7 +86,8 @@ def passes(like: Detector, documents: Documents, with_evidence: bool = False) ->
 
 def events_after(last: Pass) -> Array:
     """The number of each story's event, or 0."""
-    numbers: Array = np.append(last.placements.answers["event"], 0)[last.items]
+    numbers, placed = np.zeros(len(last.items), np.int64), last.items >= 0
+    numbers[placed] = last.placements.answers["event"][last.items[placed]]
     return numbers
 
 
@@ -104,23 +110,22 @@ def outcome(done: list[Pass]) -> Array:
 def detect_in_retrospect(detector: Detector, documents: Documents) -> None:
     order = fixed_order(documents)
     found = outcome(passes(detector, documents.take(order)))
+    _open_with_the_earliest(found)
     answers = np.empty_like(found)
     answers[order] = found
-    _open_in_order(answers, np.argsort(documents.times, kind="stable"))
     documents.answers = detector.fields_of(answers, detector.judge.merging)
 
 
-def _open_in_order(answers: Array, order: Array) -> None:
-    """Make each event's first story in that order the new one, and number the events by those stories.
+def _open_with_the_earliest(answers: Array) -> None:
+    """Make each event's earliest story the new one, and number the events by those stories.
 
-    The order is by time, and among equal times that of the input, as one pass over a sorted file would have it.
+    The link between that story and the one that happened to open the event holds both ways, so they trade answers.
     """
-    order = order[answers["event"][order] > 0]
-    events = answers["event"][order]
-    first_places = np.unique(events, return_index=True)[1]
-    firsts = order[first_places]
+    placed = np.flatnonzero(answers["event"] > 0)
+    earliest = placed[np.unique(answers["event"][placed], return_index=True)[1]]
     openers = np.flatnonzero(answers["new"])
     openers = openers[np.argsort(answers["event"][openers])]
-    answers[firsts], answers[openers] = answers[openers], answers[firsts]
-    numbers = np.argsort(np.argsort(first_places)) + 1
-    answers["event"][order] = numbers[events - 1]
+    answers[earliest], answers[openers] = answers[openers], answers[earliest]
+    numbers = np.zeros(len(earliest) + 1, np.int64)
+    numbers[answers["event"][answers["new"]]] = np.arange(1, len(earliest) + 1)
+    answers["event"] = numbers[answers["event"]]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.numbering import code_points
+from rtk.core.numbering import code_points, string_keys
 from rtk.core.sparse import Sparse, offsets
 from rtk.core.terms import Terms
 from rtk.events import passages
@@ -35,6 +35,7 @@ class Stories(NamedTuple):
     own: Array
     """How many terms of each row are its own."""
     passages: Array
+    term_keys: Array
     words: Array
     """The feature of each entry, or -1 if it is too light to be considered."""
     spellings: Array
@@ -49,15 +50,35 @@ def stories_of(weights: Terms, own: Array, words: Array, times: Array, seen: Arr
     codes = code_points("".join(weights.vocabulary)).astype(np.int64) - HAN_FIRST
     letters = Sparse(offsets([len(term) for term in weights.vocabulary]), codes, codes)
     han = letters.keep((codes >= 0) & (codes < HAN_COUNT))
-    columns = weights.indptr, weights.indices, own, passages.passage_keys(weights), words, han.indptr, han.indices
-    indptr, terms, own, keys, words, spellings, characters = (column.astype(np.int64) for column in columns)
-    return Stories(indptr, terms, weights.data.astype(float), own, keys, words, spellings, characters, times, seen)
+    term_keys = string_keys(weights.vocabulary)
+    return Stories(
+        indptr=weights.indptr.astype(np.int64),
+        terms=weights.indices.astype(np.int64),
+        weights=weights.data.astype(float),
+        own=own.astype(np.int64),
+        passages=passages.passage_keys(term_keys[weights.indices]),
+        term_keys=term_keys.view(np.int64),
+        words=words.astype(np.int64),
+        spellings=han.indptr.astype(np.int64),
+        characters=han.indices.astype(np.int64),
+        times=times,
+        seen=seen,
+    )
 
 
 @inner
 def passage_span(stories: Stories, row: int) -> tuple[int, int]:
     start = stories.indptr[row]
     return start, start + max(stories.own[row] - passages.LENGTH + 1, 0)
+
+
+@inner
+def story_key(stories: Stories, row: int) -> int:
+    """A hash of all its own terms, under which the whole story is remembered as one more passage."""
+    key = 1
+    for term in stories.terms[stories.indptr[row] : stories.indptr[row] + stories.own[row]]:
+        key = key * 1_000_003 + stories.term_keys[term]
+    return key
 
 
 @inner
@@ -71,8 +92,9 @@ def write_story(work: Workspace, stories: Stories, row: int, story: Row, heavies
     for place in range(stop - start):
         if stories.words[start + place] >= 0:
             enter(heaviest, places, weights[place], place)
-    count, square = 0, 0.0
+    count, square, greatest = 0, 0.0, heaviest[0]
     while count < WORDS and heaviest[count] > 0:
+        heaviest[count] /= greatest  # The square of a tiny weight would be nothing.
         square += heaviest[count] ** 2
         count += 1
 

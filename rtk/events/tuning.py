@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from rtk.core.documents import Documents, Label
 from rtk.errors import DataError
 from rtk.events import fitting, retrospect
 from rtk.events.detector import Detector
-from rtk.events.fitting import Examples
+from rtk.events.fitting import Examples, Schedule
 from rtk.events.placing import Placements
 from rtk.events.scorer import Network, Scorer
 
@@ -27,7 +28,7 @@ SHATTERING, SHATTERED_WEIGHT = 1.0, 0.3
 a scorer that has never met them goes on to make more."""
 FULL_STREAM = 1000
 """Streams count alike, except that one with fewer labels than this counts less."""
-LEAST_OF_A_KIND = 10
+LEAST_OF_A_KIND = 5
 TEMPERING = 0.8
 """A scorer is surer on the streams that it learnt from than it should be on others."""
 
@@ -39,8 +40,12 @@ class Stream(NamedTuple):
     """Weighted with all in view, and in the fixed order of retrospect."""
 
     @property
+    def labelled(self) -> int:
+        return sum(label is not None for label in self.live.labels)
+
+    @property
     def weight(self) -> float:
-        return min(sum(label is not None for label in self.live.labels) / FULL_STREAM, 1)
+        return min(self.labelled / FULL_STREAM, 1)
 
 
 class Trial(NamedTuple):
@@ -52,43 +57,53 @@ class Trial(NamedTuple):
     """1 or 0 for each answer; NaN without a label."""
 
 
-Run = Callable[[Network, Stream], Trial]
+class Run(NamedTuple):
+    """A way to try a network on a stream, and how much the examples from it count."""
+
+    trial: Callable[[Network, Stream], Trial]
+    weight: float = 1.0
+
+
 Track = Callable[[range], Iterable[int]]
 
 
 def tune(streams: Sequence[Stream], start: Scorer | None, track: Track = iter) -> Scorer:
     """From nothing, or by adapting `start`."""
-    joining = _learnt(streams, _run_live, start.joining if start else Network(), start is None, track)
-    run_whole = partial(_run_whole, joining)
-    merging = _learnt(streams, run_whole, start.merging if start else joining, start is None, track)
+    afresh, joining = start is None, start.joining if start else Network()
+    _require_both_kinds(np.concatenate([_run_live(joining, stream).examples.shares for stream in streams]))
+    joining = _learnt(streams, [Run(_run_live), Run(_run_shattered, SHATTERED_WEIGHT)], joining, afresh, track)
+    merging = start.merging if start else joining
+    merging = _learnt(streams, [Run(partial(_run_in_retrospect, joining))], merging, afresh, track)
     return Scorer(joining=joining, merging=merging)
 
 
-def _learnt(streams: Sequence[Stream], run: Run, start: Network, afresh: bool, track: Track) -> Network:
+def _learnt(streams: Sequence[Stream], runs: list[Run], start: Network, afresh: bool, track: Track) -> Network:
+    """Its confidence is fitted to the first of the runs."""
     network = start
     met: list[Examples] = []
     for turn in track(range(ROUNDS)):
-        if turn == 1:  # What the untaught network met is too unlike what a taught one meets.
+        if turn == 1:  # What a network met before these lessons is too unlike what it meets after them.
             met = []
-        for stream in streams:
-            met.append(_weighted(run(network, stream).examples, stream.weight))
-            if run is _run_live:
-                shattered = _place(network, stream.whole, SHATTERING)
-                met.append(_weighted(shattered.examples, stream.weight * SHATTERED_WEIGHT))
+        for stream, run in product(streams, runs):
+            met.append(_weighted(run.trial(network, stream).examples, stream.weight * run.weight))
         examples = Examples(*map(np.concatenate, zip(*met)))
-        if turn == 0 and run is _run_live:
-            _require_both_kinds(examples)
         if len(examples.shares):
-            network = fitting.fit(examples, None if afresh else start, final=turn == ROUNDS - 1, seed=turn)
-    return _calibrated(network, [run(network, stream) for stream in streams], streams)
+            network = fitting.fit(examples, None if afresh else start, _schedule(streams, afresh, turn), seed=turn)
+    return _calibrated(network, [runs[0].trial(network, stream) for stream in streams], streams)
 
 
-def _require_both_kinds(examples: Examples) -> None:
-    alike = int((examples.shares > 0.5).sum())
-    if min(alike, len(examples.shares) - alike) < LEAST_OF_A_KIND:
+def _schedule(streams: Sequence[Stream], afresh: bool, turn: int) -> Schedule:
+    if afresh:
+        return fitting.FINAL if turn == ROUNDS - 1 else fitting.ROUGH
+    return fitting.adapting(sum(stream.labelled for stream in streams))
+
+
+def _require_both_kinds(shares: Array) -> None:
+    alike = int((shares > 0.5).sum())
+    if min(alike, len(shares) - alike) < LEAST_OF_A_KIND:
         raise DataError(
             f"too little to learn from: labelled stories met their own event {alike} times and another one "
-            f"{len(examples.shares) - alike} times, and {LEAST_OF_A_KIND} of each are needed"
+            f"{len(shares) - alike} times, and {LEAST_OF_A_KIND} of each are needed"
         )
 
 
@@ -106,10 +121,14 @@ def _run_live(joining: Network, stream: Stream) -> Trial:
     return _place(joining, stream.live, caution=0.0)
 
 
-def _run_whole(joining: Network, merging: Network, stream: Stream) -> Trial:
+def _run_shattered(joining: Network, stream: Stream) -> Trial:
+    return _place(joining, stream.whole, SHATTERING)
+
+
+def _run_in_retrospect(joining: Network, merging: Network, stream: Stream) -> Trial:
     labels, detector = stream.whole.labels, Detector(scorer=Scorer(joining=joining, merging=merging))
     passes = retrospect.passes(detector, stream.whole, with_evidence=True)
-    parts = [_examples(*merging, labels) for merging in passes[1:]]
+    parts = [_examples(later.placements, later.items, labels) for later in passes[1:]]
     answers = retrospect.outcome(passes)
     return Trial(Examples(*map(np.concatenate, zip(*parts))), answers, _right(answers, labels))
 
@@ -162,7 +181,7 @@ def _calibrated(network: Network, trials: list[Trial], streams: Sequence[Stream]
     )
     weights = np.concatenate([np.full(len(one.live), min(FULL_STREAM / len(one.live), 1)) for one in streams])
     lines = []
-    for new, prior in zip((False, True), network.calibration):
+    for new, prior in zip((False, True), network.calibration / TEMPERING):
         rows = (answers["new"] == new) & ~np.isnan(right)
         lines.append(fitting.calibrated(answers["odds"][rows], right[rows], weights[rows], prior))
     return replace(network, calibration=TEMPERING * np.array(lines))

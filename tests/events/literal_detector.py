@@ -43,6 +43,7 @@ class Detector:
     stories_with: Counter = field(default_factory=Counter)
     passages: dict = field(default_factory=dict)
     """For each, its events in order, with no event twice in a row."""
+    copies: dict = field(default_factory=dict)
     seen: int = 0
     joining: float = 0.4
     nearest: float = 0
@@ -64,18 +65,20 @@ class Detector:
                 *self.details(story, event),
                 *self.context(story, rank, candidates, cosines, likeness),
             ]
-            leaning = self.log_odds(evidence) + 0.15 + 3 * max(self.joining - 0.65, 0) - 0.1 * math.log(event.stories)
+            odds = self.log_odds(evidence)
+            if self.copies.get(tuple(own)) is event and (len(own) >= 20 or gap(story, event) < DAY):
+                odds = max(odds, 5)
+            leaning = odds + 0.15 + 3 * max(self.joining - 0.65, 0) - 0.1 * math.log(event.stories)
             judged.append((leaning, (1 / (1 + math.exp(-leaning))) ** math.log2(5), event))
-        if joinable := [one for one in judged if one[1] >= self.threshold]:
-            _, similarity, event = max(joinable, key=lambda one: one[0] + 1.5 * math.log(one[2].stories))
-        else:
-            similarity, event = max((one[1] for one in judged), default=0), None
+        similarity = max((one[1] for one in judged), default=0)
+        joinable = [(leaning + 1.5 * math.log(e.stories), e) for leaning, value, e in judged if value >= self.threshold]
+        _, event = max(joinable, key=lambda pair: pair[0], default=(0, None))
 
         rate = 1 / min(self.seen + 1, 300)
         self.nearest += rate * ((cosines[0] if cosines else 0) - self.nearest)
         self.distant += rate * (np.mean(likeness[5:]) - self.distant)
         self.joining += (bool(event) - self.joining) / min(self.seen + 20, 300)
-        event = self.add(story, event)
+        event = self.copies[tuple(own)] = self.add(story, event)
         for passage in zip(own, own[1:], own[2:]):
             if self.passages.setdefault(passage, [])[-1:] != [event.number]:
                 self.passages[passage].append(event.number)

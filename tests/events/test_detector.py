@@ -120,6 +120,24 @@ def test_a_repost_days_later_joins_its_original():
     assert found[len(records) :] == found[:24:4]
 
 
+def test_a_copy_joins_its_original_however_little_that_counts_in_its_event():
+    chance = random.Random(0)
+    records = [record | {"tokens": chance.sample(record["tokens"], 4)} for record in stories(600)]
+    output = list(api.detect([record for record in records for _ in range(2)], threshold=0.05))
+    assert not any(column(output[1::2], "new")) and min(column(output[1::2], "similarity")) > 0.9
+
+
+def test_tiny_weights_leave_a_state_usable():
+    assert [events([{"weights": {"a": 1e-200}}], state="s.rtk") for _ in range(2)] == [[1], [1]]
+
+
+def test_what_went_with_an_earlier_answer_is_dropped():
+    (paper,) = api.detect(api.detect(sample("news")[:1], alpha=0.9), paper=True)
+    (after_classify,) = api.detect([{"text": "地震", "predicted": "a", "confidence": 0.1, "region": "negative"}])
+    assert not paper.keys() & {"confidence", "region"} and "region" not in after_classify
+    assert next(api.detect([{"text": "地震", "region": "四川"}]))["region"] == "四川"
+
+
 NOTICE = (
     "版权声明：本网站所刊载的文字、图片和视频均受著作权法保护，未经书面许可，任何单位和个人不得转载、摘编或建立镜像。"
 )

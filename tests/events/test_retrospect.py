@@ -22,12 +22,20 @@ def vague(count):
 @pytest.mark.parametrize("timed", [True, False])
 def test_the_order_of_the_input_makes_no_difference(timed):
     records = [record | {"time": record["time"] if timed else None} for record in vague(2300)]
+    records = list({frozenset(record["tokens"]): record for record in records}.values())  # Twins could trade places.
+    records.sort(key=lambda record: record["id"])
     shuffled = random.Random(1).sample(records, len(records))
     output, other = (list(api.detect(given, retrospective=True)) for given in (records, shuffled))
     assert column(other, "id") == column(shuffled, "id")
-    assert groups(other) == groups(output)
-    if timed:
-        assert sorted(other, key=lambda record: record["id"]) == output
+    assert sorted(other, key=lambda record: record["id"]) == output
+
+
+def test_a_story_with_no_time_is_not_taken_for_a_late_one():
+    records = stories(600)
+    records[3]["time"] = None
+    assert groups(api.detect(records, retrospective=True, horizon="1d")) == groups(
+        api.detect(stories(600), retrospective=True, horizon="1d")
+    )
 
 
 def test_it_writes_the_fields_of_one_pass_with_their_meaning():

@@ -31,6 +31,12 @@ def test_a_few_hundred_labels_teach_another_idea_of_an_event(retrospective):
     assert f1(other_days, retrospective=retrospective) < 0.7
 
 
+def test_a_handful_of_labels_hardly_moves_the_scorer():
+    api.tune(sample("news"), save="ours.rtk")
+    before, after = (column(api.detect(stories(300), scorer=path), "similarity") for path in (None, "ours.rtk"))
+    assert after == pytest.approx(before, abs=0.05)
+
+
 def test_learning_is_repeatable_and_each_file_is_a_stream():
     for seed in range(2):
         Path(f"{seed}.jsonl").write_bytes(jsonl(stories(200, seed)))

@@ -16,11 +16,11 @@ THRESHOLD = 0.2
 STREAM_MEMORY = 300
 """The stories over which the running means run."""
 # Log-odds that are added to the scorer's, which only says what is probable and not what a mistake costs.
-EAGERNESS = 0.15
+EAGERNESS = 0.05
 """A missed story costs a small event more than a stray one does,"""
 WARINESS_OF_SIZE = 0.1
 """but by each unit of the logarithm of its size, a wrong join spoils more."""
-MOSTLY_JOINING, EAGERNESS_OF_DENSE_FEEDS = 0.65, 3.0
+MOSTLY_JOINING, EAGERNESS_OF_DENSE_FEEDS = 0.65, 2.0
 """Where more than that share of stories join an event, a new event is more often a fragment than news."""
 PREFERENCE_FOR_SIZE = 1.5
 UNMISTAKABLE_TERMS, ODDS_OF_A_COPY = 20, 5.0

@@ -16,14 +16,21 @@ from rtk.events import base, placing
 from rtk.events.detector import RECENT_EVENTS, Detector
 from rtk.events.memory import Memory
 from rtk.events.placing import Placements, Scratch
-from rtk.events.scorer import Network
 
 FIRST_CAUTION = 0.6
 """The log-odds that a join needs beyond the threshold."""
-LATER_PASSES = (("merging", 1.0), ("joining", 0.15), ("merging", 0.0))
-"""The network and the caution of each. That for stories is the better judge of those that are still alone."""
-MOSTLY_JOINED, EAGERNESS_OF_DENSE_FILES = 0.7, 5.0
-"""Log-odds added in a later pass, by how far the share of joined stories exceeds that."""
+EAGERNESS = 0.15
+MOSTLY_JOINED, EAGERNESS_OF_DENSE_FILES = 0.7, 6.0
+"""Log-odds added in a later pass: always, and by how far the share of joined stories exceeds that."""
+
+
+class Merging(NamedTuple):
+    caution: float
+    second_opinion: bool = False
+    """Whether stories that are still alone go before the network for stories, and not that for events."""
+
+
+LATER_PASSES = (Merging(1.0), Merging(0.15, second_opinion=True), Merging(0.0))
 
 
 class Pass(NamedTuple):
@@ -46,19 +53,25 @@ class Keeper(Detector):
     def forget_words(self) -> None:
         pass
 
-    def merge(self, groups: Memory, order: Array, network: Network, caution: float, with_evidence: bool) -> Placements:
-        """Place the groups, in that order, by counts that are taken from all of them."""
+    def merge(self, groups: Memory, order: Array, how: Merging, with_evidence: bool) -> Placements:
+        """Place the groups, in that order, which has lone stories last, by counts that are taken from all of them."""
         self.memory, self.seen, self.opened = groups.as_background(RECENT_EVENTS), 0, 0
         self._work = None
         density = max(self.memory.stream["joining"][0] - MOSTLY_JOINED, 0)
-        eagerness = placing.EAGERNESS + EAGERNESS_OF_DENSE_FILES * density
-        policy = self.policy(network, learn=True, caution=caution)
-        policy = policy._replace(eagerness=float(eagerness), counting=False)
+        eagerness = EAGERNESS + EAGERNESS_OF_DENSE_FILES * density
         events = groups.events[order]
         out = Placements.blank(len(events), with_evidence)
-        for span in spans(0, len(events), base.PRUNE_EVERY):
-            placing.place_groups(self.work, events[span], groups.entries, policy, Scratch.of(self.work), out.part(span))
-            self.advance(span.stop - span.start)
+        several = int((events["stories"] > 1).sum())
+        for_lone_stories = self.judge.joining if how.second_opinion else self.judge.merging
+        for network, count in ((self.judge.merging, several), (for_lone_stories, len(events) - several)):
+            policy = self.policy(network, learn=True, caution=how.caution)
+            policy = policy._replace(eagerness=float(eagerness), counting=False)
+            for span in list(spans(self.seen, count, base.PRUNE_EVERY)):
+                rows = slice(self.seen, self.seen + span.stop - span.start)
+                placing.place_groups(
+                    self.work, events[rows], groups.entries, policy, Scratch.of(self.work), out.part(rows)
+                )
+                self.advance(rows.stop - rows.start)
         return out
 
 
@@ -71,16 +84,15 @@ def passes(like: Detector, documents: Documents, with_evidence: bool = False) ->
     """The documents are in their fixed order."""
     horizon = "" if np.isnan(documents.times).all() else like.horizon  # Without times, no story is an earlier one.
     keeper = Keeper(horizon=horizon, threshold=like.threshold, scorer=like.judge)
-    networks = {"joining": like.judge.joining, "merging": like.judge.merging}
     first = keeper.place(documents, keeper.policy(like.judge.joining, learn=True, caution=FIRST_CAUTION))
     done = [Pass(first, np.where(first.answers["event"] > 0, np.arange(len(documents)), -1))]
-    for name, caution in LATER_PASSES:
+    for how in LATER_PASSES:
         groups = keeper.snapshot().memory
         order = np.lexsort((groups.events["first_seen"], -groups.events["stories"]))
         item_by_number = np.full(len(order) + 1, -1)
         item_by_number[groups.events["number"][order]] = np.arange(len(order))
         items = item_by_number[events_after(done[-1])]
-        done.append(Pass(keeper.merge(groups, order, networks[name], caution, with_evidence), items))
+        done.append(Pass(keeper.merge(groups, order, how, with_evidence), items))
     return done
 
 

@@ -82,7 +82,7 @@ def held_out(found, options):
     streams = feeds.labelled(options.folder)
     for fold in range(FOLDS):
         feeds.fit(without_fold(streams, fold), f"{fold}.rtk")
-    header("Set", "One pass", "Without tolerance", "Retrospective", "Sure joins", "Of those, right")
+    header("Set", "One pass", "Without tolerance", "Retrospective", "Sure joins that are right", "In retrospect")
     for name, records in scored_sets(streams).items():
         plain = list(api.weight(api.segment(records)))
         live, without, whole = (
@@ -91,8 +91,8 @@ def held_out(found, options):
             )
             for given, late in ((records, False), (plain, False), (records, True))
         )
-        right = f"{statistics.mean(live['sure']):.3f}"
-        row(name, cell(name, live), cell(name, without), cell(name, whole), len(live["sure"]), right)
+        right = (f"{statistics.mean(one['sure']):.2f} of {len(one['sure']):,}" for one in (live, whole))
+        row(name, cell(name, live), cell(name, without), cell(name, whole), *right)
 
 
 def left_out(found, options):

@@ -68,7 +68,7 @@ class Detector:
             odds = self.log_odds(evidence)
             if self.copies.get(tuple(own)) is event and (len(own) >= 20 or gap(story, event) < DAY):
                 odds = max(odds, 5)
-            leaning = odds + 0.15 + 3 * max(self.joining - 0.65, 0) - 0.1 * math.log(event.stories)
+            leaning = odds + 0.05 + 2 * max(self.joining - 0.65, 0) - 0.1 * math.log(event.stories)
             judged.append((leaning, (1 / (1 + math.exp(-leaning))) ** math.log2(5), event))
         similarity = max((one[1] for one in judged), default=0)
         joinable = [(leaning + 1.5 * math.log(e.stories), e) for leaning, value, e in judged if value >= self.threshold]

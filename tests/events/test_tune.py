@@ -51,6 +51,9 @@ def test_learning_from_nothing(monkeypatch):
     api.tune(by_the_day(0), by_the_day(1), save="ours.rtk", afresh=True)
     assert f1(by_the_day(2), scorer="ours.rtk") > 0.85
 
+    api.tune([record | {"time": None} for record in stories(400)], save="untimed.rtk", afresh=True)
+    assert f1(stories(400, seed=1), scorer="untimed.rtk") > 0.9
+
 
 def test_a_state_keeps_its_scorer():
     api.tune(by_the_day(0), save="ours.rtk")

@@ -40,6 +40,7 @@ class Classifier(Stage):
     def __post_init__(self) -> None:
         self.runners_up = 0
         self.explain = False
+        self.columns: list[str] = []  # the names of `values`, for explanations
 
     @property
     def views(self) -> int:
@@ -121,7 +122,8 @@ class Classifier(Stage):
 
     def _explanations(self, matrix: Sparse, winners: Array) -> list[dict[str, float]]:
         credit = self.credit(matrix, winners).astype(float).round(DECIMALS)
-        best = Terms.named(matrix.with_data(credit), self.vocabulary.terms).keep(credit > 0).top(EXPLAINING_TERMS)
+        names = self.columns or self.vocabulary.terms
+        best = Terms.named(matrix.with_data(credit), names).keep(credit > 0).top(EXPLAINING_TERMS)
         return [dict(sorted(terms.items(), key=lambda item: -item[1])) for terms in best.dicts()]
 
 

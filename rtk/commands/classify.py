@@ -16,7 +16,7 @@ class Classify(Learner):
     learn, and pass the records on unchanged. A state keeps its training records, so later runs need only the
     new ones. --load and --folds predict.
 
-    Reads: `weights`, or else `values`, `tokens`, or `text` and `title`; to learn, also `label`.
+    Reads: `weights`, or else `values` and their `columns`, `tokens`, or `text` and `title`; to learn, also `label`.
 
     Adds: `predicted`, or null if no term is known; `confidence`, a calibrated probability; with --alpha, --beta or
     --costs, `region` (positive to accept, boundary to defer, negative to reject) and the `costs` behind it; as
@@ -72,9 +72,10 @@ class Classify(Learner):
             classifier = model.stage
             classifier.rule = Rule.of(self.alpha, self.beta, self.costs, classifier.rule) or classifier.rule
             classifier.runners_up, classifier.explain = self.runners_up, self.explain
+            classifier.columns = model.columns
             plan = Plan(model.steps, [], bool(saved)) if classifier.numeric else planner.plan(model)
             if self.load:
-                readers = plan.readers(width=len(classifier.vocabulary))
+                readers = plan.readers(len(classifier.vocabulary), model.columns or None)
                 yield from flow(
                     self.source, readers, plan.steps, lambda batch: self.source.encode(training.answered(batch))
                 )

@@ -14,7 +14,7 @@ class Regions(Filter):
     1 − cosine on `weights`. A record adds an object, a known id replaces it, and {"op":"remove","id":…}
     removes it. The first run fixes the scale and the radius.
 
-    Reads: `id`, `label`, and `weights` or `values`; `op`.
+    Reads: `id`, `label`, and `weights` or `values` and their `columns`; `op`.
 
     Adds: to every live object, `neighbours` (itself included) and `isolated` (there is no other, so the rest is no
     evidence); `probability` and `region` for its own class; `lower_of` and `upper_of`, the classes whose

@@ -1,20 +1,17 @@
-"""Whole files: reading text, replacing atomically, and locking."""
+"""Whole files: reading, replacing atomically, and locking."""
 
 import fcntl
 import glob
-import gzip
 import os
 import shutil
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rtk.errors import DataError, UsageError
+from rtk.errors import DataError
+from rtk.io.compressed import READ_ERRORS, unpacked_whole
 from rtk.io.lines import STANDARD_INPUT
-
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252"]
 
 
 def display_name(path: Path) -> str:
@@ -22,27 +19,13 @@ def display_name(path: Path) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
-    """Here and in `to_text`, the caller adds the file's name to an error."""
+    """The caller adds the file's name to an error."""
     try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        return gzip.decompress(data) if path.suffix.lower() == ".gz" else data
-    except (OSError, EOFError, zlib.error) as error:
+        if path.suffix.lower() == ".gz":
+            return unpacked_whole(str(path))
+        return sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    except READ_ERRORS as error:
         raise DataError(getattr(error, "strerror", None) or str(error)) from None
-
-
-def to_text(data: bytes, encoding: str | None = None, errors: str = "strict") -> str:
-    import chardet
-
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise DataError("not a text file")
-    try:
-        return data.decode(encoding, errors).removeprefix("\ufeff")
-    except LookupError:
-        raise UsageError(f"unknown encoding {encoding!r}") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise DataError(f"line {line}: not {encoding}; name the encoding with `rtk import --encoding`") from None
 
 
 def replace_file(path: Path, *parts: bytes) -> None:

@@ -1,21 +1,19 @@
 """Whatever lines have arrived, from files and pipes."""
 
 import fcntl
-import gzip
 import io
 import os
 import select
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from rtk.errors import BadLineError
+from rtk.io.compressed import READ_ERRORS, unpacked
 
 CHUNK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 27
 STANDARD_INPUT = "standard input"
-_READ_ERRORS = (OSError, EOFError, zlib.error)
 _IDLE_SECONDS = 0.25
 
 
@@ -37,7 +35,7 @@ def read_chunks(paths: Sequence[str]) -> Iterator[Chunk]:
         name = STANDARD_INPUT if path == "-" else path
         try:
             yield from _split(name, _blocks(path))
-        except _READ_ERRORS as error:
+        except READ_ERRORS as error:
             raise BadLineError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
@@ -50,7 +48,7 @@ def widen_pipe(descriptor: int) -> None:
 def _blocks(path: str) -> Iterator[bytes]:
     """Bytes as they come, with an empty block before each wait."""
     if path.lower().endswith(".gz"):
-        yield from _unpacked(path)
+        yield from unpacked(path)
         return
     with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as file:
         widen_pipe(file.fileno())
@@ -64,22 +62,6 @@ def _blocks(path: str) -> Iterator[bytes]:
                 yield block
             else:
                 return
-
-
-def _unpacked(path: str) -> Iterator[bytes]:
-    """Of a damaged file too, all that can be read."""
-    block = bytearray()
-    try:
-        with gzip.open(path) as packed:
-            while part := packed.read1(CHUNK_BYTES):
-                block += part
-                if len(block) >= CHUNK_BYTES:
-                    yield bytes(block)
-                    block = bytearray()
-    except _READ_ERRORS:
-        yield bytes(block)
-        raise
-    yield bytes(block)
 
 
 def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:

@@ -38,6 +38,7 @@ class ModelFile(msgspec.Struct):
     stages: list[SavedStage]
     ledger: Ledger
     examples: bytes | None = None
+    columns: list[str] = []
 
 
 def _flatten(value: Label | Array) -> object:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import chain
 
 USUAL_NAMES = {
     "id": "id 编号 序号 docid documentid newsid articleid 文档编号 文章编号 新闻编号 文章id 新闻id 編號 序號",
@@ -13,11 +15,27 @@ USUAL_NAMES = {
     "label": "label 类别 标签 分类 category class 类型 topic 事件 類別 標籤 分類",
     "values": "values",
 }
-_BODY = re.compile(
-    r"(news|article|post|main|raw|weibo)(content|text|body)|(新闻|文章|微博|帖子|信息|报道)(正文|内容|详情)"
-)
+
+_ITEM = "news|article|post|weibo|mblog|blog|note|tweet|status|comment|review|answer|question|video|msg|message"
+_ITEM_ZH = "新闻|文章|微博|帖子|信息|报道|笔记|评论|评价|回答|问题|视频|作品|推文|博文|留言|弹幕|消息"
+_COMPOUND_NAMES = {
+    "title": [rf"({_ITEM})title|({_ITEM_ZH})标题"],
+    "text": [
+        rf"({_ITEM}|main|raw|full)(content|text|body)|({_ITEM_ZH})(正文|内容|详情|文本)",
+        r"(content|text|body)(text|raw|html)|selftext|tweet|博文|推文",
+        r"(视频|作品|笔记)(描述|文案)|文案",
+    ],
+    "time": [
+        r"(pub|publish|published|publication|release|post|posted)(date|time|datetime|timestamp|at|on|ts|utc)",
+        r"date(published|posted)|(发布|發布|發佈|发表|發表|发帖|发文|发博|发稿|发送)(时间|時間|日期|于)",
+        r"(create|created|creation)(date|time|datetime|timestamp|at|on|ts|utc)|datecreated|[cp]time|创建(时间|日期)",
+        rf"({_ITEM})(date|time|datetime)|({_ITEM_ZH})(发布|创建)?(时间|日期)|日期时间|时间戳",
+    ],
+}
+"""How crawlers build theirs. The time of a crawl or of an update is not that of the story."""
 
 
+@lru_cache(1 << 12)
 def plain(name: str) -> str:
     """Without what varies between spellings of one name: case, width, spaces and signs."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).lower()
@@ -25,6 +43,14 @@ def plain(name: str) -> str:
 
 def usual_name(field: str, names: list[str]) -> str | None:
     """Which of the names, if any, stands for the field."""
+    if field in names:
+        return field
     spelt = {plain(name): name for name in reversed(names)}
-    candidates = USUAL_NAMES[field].split() + [name for name in spelt if field == "text" and _BODY.fullmatch(name)]
-    return field if field in names else next((spelt[name] for name in candidates if name in spelt), None)
+    usual = (spelt[name] for name in USUAL_NAMES[field].split() if name in spelt)
+    patterns = _COMPOUND_NAMES.get(field, [])
+    compound = (name for pattern in patterns for name in names if re.fullmatch(pattern, plain(name)))
+    return next(chain(usual, compound), None)
+
+
+def column_named(wanted: str, names: list[str]) -> str | None:
+    return wanted if wanted in names else next((name for name in names if plain(name) == plain(wanted) != ""), None)

@@ -19,7 +19,7 @@ Reader = Callable[[Record], object]
 ERROR_FIELD = "rtk_error"
 DEEPEST_NESTING = 200
 TOO_DEEP = f"nested deeper than the limit of {DEEPEST_NESTING} levels"
-_TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
+TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
 
 _decode = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _encoder = msgspec.json.Encoder(enc_hook=lambda label: msgspec.Raw(label.written))
@@ -80,7 +80,7 @@ def mend_escapes(line: bytes) -> bytes:
 
 def check_limits(line: bytes) -> None:
     if len(line) > LONGEST_LINE + 1:
-        raise ValueError(_TOO_LONG)
+        raise ValueError(TOO_LONG)
     if len(line) <= DEEPEST_NESTING or (_is_scarce(line, b"[") and _is_scarce(line, b"{")):
         return
     depth = 0
@@ -115,7 +115,7 @@ def parse_chunk(chunk: Chunk, readers: Mapping[str, Reader], go_on: bool) -> Tab
     for index, line in enumerate(chunk.lines):
         try:
             if chunk.overlong:
-                raise ValueError(_TOO_LONG)
+                raise ValueError(TOO_LONG)
             if (record := parse_record(line)) is None:
                 continue
             if ERROR_FIELD in record:

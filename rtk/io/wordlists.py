@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rtk.errors import DataError
-from rtk.io.files import read_bytes, to_text
+from rtk.io.encodings import to_text
+from rtk.io.files import read_bytes
 from rtk.text.normalise import normalise
 from rtk.text.segmenter import Entry
 

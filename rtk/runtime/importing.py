@@ -6,7 +6,9 @@ from pathlib import Path
 from rtk.errors import BadLineError, DataError, UpstreamError
 from rtk.io.files import display_name
 from rtk.io.importers.convert import Converter
-from rtk.io.importers.files import files_under, readable, rows_of
+from rtk.io.importers.files import rows_of
+from rtk.io.importers.folders import files_under, readable
+from rtk.io.importers.notices import Notices
 from rtk.io.importers.rows import Options, Row
 from rtk.io.records import Record, check_limits, encode
 from rtk.runtime.source import Rejects, Source
@@ -17,7 +19,10 @@ _RECORDS_AT_ONCE = 1024
 def imported(source: Source, options: Options) -> Iterator[bytes]:
     with source.rejecting() as rejects:
         for top in source.paths:
-            for path, folder in files_under(top) if top.is_dir() else [(top, None)]:
+            options.notices = Notices()
+            options.notices.file = display_name(top)
+            for path, folder in files_under(top, options) if top.is_dir() else [(top, None)]:
+                options.notices.file = name = readable(display_name(path), options.encoding)
                 held: list[Record] = []
                 try:
                     for record in _records(path, path != top, folder, options, rejects):
@@ -29,24 +34,27 @@ def imported(source: Source, options: Options) -> Iterator[bytes]:
                     yield source.encode(held)
                     if isinstance(error, UpstreamError):
                         raise
-                    raise DataError(f"{readable(display_name(path))}: {error}") from None
+                    raise DataError(f"{name}: {error}") from None
                 yield source.encode(held)
+            for line in options.notices.lines():
+                source.notify(line)
 
 
 def _records(
     path: Path, in_folder: bool, label: str | None, options: Options, rejects: Rejects | None
 ) -> Iterator[Record]:
+    name = readable(path, options.encoding)
     rows: list[Row] = []
     failure = None
     try:
         rows.extend(rows_of(path, options, in_folder))
     except DataError as error:
         if in_folder and rejects and not rows:
-            rejects.add([f"{readable(path)}\n".encode()])
+            rejects.add([f"{name}\n".encode()])
         else:
             failure = error
-    converter = Converter(readable(path), rows, options)
-    if complaint := converter.unmatched():
+    converter = Converter(name, rows, options)
+    if complaint := converter.survey.unmatched():
         raise DataError(complaint)
     for number, row in enumerate(rows):
         try:
@@ -61,3 +69,4 @@ def _records(
             yield record
     if failure:
         raise failure
+    converter.survey.report_unused()

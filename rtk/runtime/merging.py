@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rtk.core.stage import Stage
 from rtk.errors import DataError
+from rtk.io.columns import listed
 from rtk.io.ledger import Ledger
 from rtk.runtime import stamps
 from rtk.runtime.model import Model, load_model
@@ -39,6 +40,12 @@ def _check_alike(ours: Model[Stage], theirs: Model[Stage]) -> None:
     if ours.is_empty() or theirs.is_empty():  # An empty shard never saw a stamp.
         ours.stamp = theirs.stamp if ours.is_empty() else ours.stamp
         return
+    if ours.columns and theirs.columns and ours.columns != theirs.columns:
+        raise DataError(
+            f"its columns are {listed(theirs.columns)}, and those of the first model {listed(ours.columns)}: "
+            "give every shard the same order with `rtk import --values`"
+        )
+    ours.columns = ours.columns or theirs.columns
     if not ours.stage.makes and any(mark.endswith(stamps.ON_THE_FLY) for mark in ours.stamp):
         raise DataError(f"each shard was weighted by what it held itself: {_STAGE_BY_STAGE}")
     marks = [model.stamp + [step.mark for step in model.earlier] for model in (theirs, ours)]

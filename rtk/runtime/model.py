@@ -29,6 +29,8 @@ class Model(Generic[S_co]):
     """The training records of a classifier that is to go on learning."""
     path: Path | None = None
     """The file that it came from."""
+    columns: list[str] = field(default_factory=list)
+    """The names of its `values`, if its records had any. Their reader fills this in."""
 
     def __post_init__(self) -> None:
         self._saved_decisions = {name: getattr(self.stage, name) for name in self.stage.decisions} if self.path else {}
@@ -71,7 +73,7 @@ class Model(Generic[S_co]):
             for step in self.earlier
         ]
         stages.append(SavedStage(kind_of(own), self.own.mark, False, Raw(pack(own))))
-        write_model(path, ModelFile(own.command, self.stamp, stages, self.ledger, self.examples))
+        write_model(path, ModelFile(own.command, self.stamp, stages, self.ledger, self.examples, self.columns))
 
 
 def load_model(path: Path, kind: type[S], frozen: bool = True) -> Model[S]:
@@ -92,4 +94,4 @@ def load_model(path: Path, kind: type[S], frozen: bool = True) -> Model[S]:
     last = Step(own, "apply") if frozen else Step.learning(own)
     if frozen and own.learns and own.makes:  # It is named by the bytes that were saved, in whatever format.
         last.mark = stamps.mark(own.command, bytes(saved.stages[-1].body))
-    return Model(last, earlier, saved.stamp, saved.ledger, saved.examples, path)
+    return Model(last, earlier, saved.stamp, saved.ledger, saved.examples, path, saved.columns)

@@ -74,7 +74,8 @@ def _readers(model: Model[Registry]) -> dict[str, Reader]:
             raise ValueError(f"cannot remove the unknown id {name.written.decode()[:80]}")
         return name
 
-    readers = fields.readers_for(registry.reads() | {"label"}, len(registry.scaling.low) if registry.scaling else None)
+    width = len(registry.scaling.low) if registry.scaling else None
+    readers = fields.readers_for(registry.reads() | {"label"}, width, model.columns)
     readers = {name: unless_removing(read, _ABSENT[name]) for name, read in readers.items()}
     check = Plan([model.own], None if registry.numeric else model.stamp, model.path is not None).readers()["stamps"]
     # The name comes last: only a record that has passed every other check may change the set of live ones.

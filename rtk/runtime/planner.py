@@ -34,8 +34,8 @@ class Plan:
             settled |= {step.stage.makes, *step.stage.invalidates}
         return needed | (set(wanted) - settled)
 
-    def readers(self, width: int | None = None) -> dict[str, Reader]:
-        """`width` is the count of `values` that a record must have."""
+    def readers(self, width: int | None = None, columns: list[str] | None = None) -> dict[str, Reader]:
+        """`width` is the count of `values` that a record must have, and `columns` are their names."""
         first, last = self.steps[0].stage, self.steps[-1].stage
         other = "the model's training data" if self.from_saved_model else "the first record"
         segments_in_passing = "text" in first.reads() and first is not last
@@ -62,7 +62,7 @@ class Plan:
                 raise ValueError(f"no `text` field, which {other} has, for character n-grams")
             return stamp
 
-        return {"stamps": read} | readers_for(self.fields(), width)
+        return {"stamps": read} | readers_for(self.fields(), width, columns)
 
 
 class Planner:

@@ -21,7 +21,7 @@ from rtk.runtime.storage import Storage
 
 _PREDICTED_AT_ONCE = 2048
 _OPTIONAL_ANSWERS = {"runners_up", "explanation", "neighbours", "fold"}
-_TRAINING_FIELDS = ["id", "label", "title", "text", "tokens", "title_length", "upper", "weights", "values", STAMP]
+_TRAINING_FIELDS = [*"id label title text tokens title_length upper weights values columns".split(), STAMP]
 
 
 def answered(documents: Documents) -> list[Record]:
@@ -39,7 +39,7 @@ def train(source: Source, storage: Storage, model: Model[Classifier]) -> Iterato
     width = len(model.stage.vocabulary) or None
     model.earlier, model.own = [step.unlearnt() for step in model.earlier], model.own.unlearnt()
     plan = Plan(model.steps, model.input_marks(), model.path is not None)
-    readers = plan.readers(width)
+    readers = plan.readers(width, model.columns)
     examples = [model.examples or b""]
     earlier = Source(iter([Chunk(str(storage.path), 1, examples[0].splitlines())]))
     batches = list(_segmented(earlier, readers, plan))
@@ -56,7 +56,8 @@ def train(source: Source, storage: Storage, model: Model[Classifier]) -> Iterato
 
 def cross_validate(source: Source, model: Model[Classifier], plan: Plan, count: int) -> Iterator[bytes]:
     """Every record, with the answers of a model that learnt from the other folds."""
-    documents = Documents.join(list(_segmented(source, replace(plan, leak_proof=True).readers(), plan)))
+    readers = replace(plan, leak_proof=True).readers(columns=model.columns)
+    documents = Documents.join(list(_segmented(source, readers, plan)))
     if len(documents) < count:
         raise DataError(f"nothing to cross-validate: {len(documents)} records cannot fill {count} folds")
     classes = documents.classes()[1]
@@ -66,6 +67,7 @@ def cross_validate(source: Source, model: Model[Classifier], plan: Plan, count: 
             raise DataError(f"without fold {fold + 1} only one class is left: give two classes two records each")
         fresh = _unlearnt(model)
         fresh.stage.runners_up, fresh.stage.explain = model.stage.runners_up, model.stage.explain
+        fresh.stage.columns = model.columns
         _fit(fresh, documents.take(np.flatnonzero(folds != fold)))
         rows = np.flatnonzero(folds == fold)
         for span in spans(0, len(rows), _PREDICTED_AT_ONCE):

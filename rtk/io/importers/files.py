@@ -1,16 +1,20 @@
-"""Which importer reads a file, and which files a folder holds."""
+"""Which importer reads a file."""
 
+import codecs
 import io
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from rtk.core.choices import Format
 from rtk.errors import DataError
-from rtk.io.files import read_bytes, to_text
-from rtk.io.importers import delimited, json_layouts, plain, tables, workbooks
+from rtk.io.encodings import WESTERN, encoding_of, to_text
+from rtk.io.files import read_bytes
+from rtk.io.importers import articles, delimited, json_layouts, plain, tables, workbooks
+from rtk.io.importers.folders import readable
 from rtk.io.importers.rows import Options, Row
+from rtk.io.lines import LONGEST_LINE
+from rtk.io.records import TOO_LONG
 
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "xlsx"),
@@ -18,39 +22,13 @@ _FORMATS: dict[str, Format] = {
     ".csv": "csv",
 }
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{"\]])')
+_PAGE_START = re.compile(r"(?i)\s*(<(!doctype html|html|head|meta|body|style|table|\?xml)\b|MIME-Version:)")
 _FENCE = re.compile(r"```\w*\s*")  # around data pasted from a chat or a notebook
-_SPLITS = {"train", "training", "test", "testing", "dev", "val", "valid", "训练集", "测试集", "验证集"}
-_CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
 def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def readable(name: object) -> str:
-    """A file name as text. Archives made on Chinese Windows leave names in GB18030."""
-    raw = os.fsencode(str(name))
-    return str(name) if str(name).isprintable() else to_text(raw)
-
-
-def files_under(path: Path) -> list[tuple[Path, str | None]]:
-    """Each file with its label: the outermost folder below `path` that is not a split such as train or test.
-
-    Loose files have the name of `path` itself, or none if class folders stand beside them.
-    """
-    found, visited = [], {path.resolve()}
-    for folder, folders, names in os.walk(path, onerror=_unreadable, followlinks=True):
-        fresh = {Path(folder, name).resolve(): name for name in folders if not _CLUTTER.fullmatch(name)}
-        folders[:] = sorted(name for place, name in fresh.items() if place not in visited)
-        visited |= fresh.keys()
-        below = Path(folder).relative_to(path).parts or (() if folders else (Path(os.path.abspath(path)).name,))
-        label = next((readable(name) for name in below if name.lower() not in _SPLITS), None)
-        found += [(Path(folder, name), label) for name in sorted(names) if not _CLUTTER.fullmatch(name)]
-    return found
-
-
-def _unreadable(error: OSError) -> None:
-    raise DataError(f"{error.filename}: {error.strerror}")
 
 
 def _unfenced(lines: list[str]) -> list[str]:
@@ -64,24 +42,64 @@ def _unfenced(lines: list[str]) -> list[str]:
 def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     """Errors name the line but not the file. A text file in a folder is one document."""
     data, suffix = read_bytes(path), _suffix(path)
-    kind = options.format or _FORMATS.get(suffix) or ("text" if in_folder and suffix != ".tsv" else None)
     if data.startswith(_WORKBOOK_STARTS):
         return workbooks.workbook_rows(data, options)
-    # In an encoding that the user named, a broken byte spoils only its own row.
-    text = to_text(data, options.encoding, "surrogateescape" if options.encoding else "strict").removesuffix("\x1a")
+    kind = options.format or ("csv" if options.separator else _FORMATS.get(suffix))
+    if kind is None and in_folder and suffix != ".tsv":
+        kind = "text"
+    if not data.lstrip(codecs.BOM_UTF8 + b" \r\n").startswith((b"[", b"{")):  # JSON may hold all its records on a line.
+        _refuse_long_lines(data)
+    text = _decoded(data, options)
+    del data
     if kind == "text":
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-        return iter([Row("line 1", {"text": text, "source": readable(path)}, readable(path), named=True)])
+        return iter([articles.document_row(text, readable(path, options.encoding))])
+    if kind in (None, "xlsx", "csv") and not options.format and _PAGE_START.match(text):
+        raise DataError(
+            "it is HTML or XML, whatever its name: open it in a spreadsheet and save it as xlsx or CSV, "
+            "or take it for one document with --format text"
+        )
     lines = _unfenced(io.StringIO(text, newline="").readlines())
-    if kind == "json" or (kind is None and re.match(r'\s*(\{\s*["}]|\[\s*[{"\]])', text)):
+    if kind == "json" or (kind is None and _JSON_START.match(text)):
         return json_layouts.json_rows(lines, options)
     if kind == "lines":
         return plain.unlabelled_rows(lines)
+    if kind == "fasttext":
+        return plain.fasttext_rows(lines)
+    return _table_or_lines(lines, kind, suffix, options)
+
+
+def _table_or_lines(lines: list[str], kind: Format | None, suffix: str, options: Options) -> Iterator[Row]:
     layout = delimited.find_layout(lines, options)
-    asked_for = options.columns or options.values or not options.header
+    columns_named = options.columns or options.values
     headed = layout.known and (suffix == ".tsv" or (layout.columns > 1 and layout.regular))
-    if kind is None and not asked_for and not headed and not (suffix == ".tsv" and layout.columns > 2):
-        return plain.line_rows(lines)
-    if kind == "xlsx" and not layout.known and text.strip():  # Some sites export tab-separated text under this name.
+    is_table = kind or columns_named or not options.header or headed or (suffix == ".tsv" and layout.columns > 2)
+    if not is_table:
+        return iter(articles.article_rows(lines)) if articles.has_head(lines) else plain.line_rows(lines, options)
+    if kind == "xlsx" and not layout.known and any(map(str.strip, lines)):  # Some sites export TSV under this name.
         raise DataError("not a readable spreadsheet")
-    return tables.table_rows(delimited.split_lines(lines, "\t" if kind == "tsv" else layout.separator), options)
+    separator = options.separator or ("\t" if kind == "tsv" else layout.separator)
+    grid = delimited.split_lines(lines, separator, options.quotes)
+    if options.separator and not layout.known and not columns_named and (rows := plain.headless_rows(grid, options)):
+        return rows
+    return tables.table_rows(grid, options)
+
+
+def _decoded(data: bytes, options: Options) -> str:
+    if options.encoding:  # A broken byte then spoils only its own row.
+        text = to_text(data, options.encoding, "surrogateescape")
+    else:
+        encoding = encoding_of(data)
+        if encoding == WESTERN:
+            options.notices.add(f"read as {WESTERN}; if it is another encoding, name that with --encoding")
+        text = to_text(data, encoding)
+    return text.removesuffix("\x1a")
+
+
+def _refuse_long_lines(data: bytes) -> None:
+    start = 0
+    while len(data) - start > LONGEST_LINE:
+        end = max(data.rfind(ending, start, start + LONGEST_LINE + 1) for ending in (b"\n", b"\r"))
+        if end < 0:
+            number = data.count(b"\n", 0, start) + 1
+            raise DataError(f"line {number}: {TOO_LONG}")
+        start = end + 1

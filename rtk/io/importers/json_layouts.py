@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from rtk.errors import BadLineError, UpstreamError
+from rtk.io.columns import listed
 from rtk.io.importers.rows import Options, Row
 from rtk.io.records import ERROR_FIELD, TOO_DEEP, mend_escapes
 
@@ -38,9 +39,13 @@ def _records(value: Any, options: Options) -> list[Any]:
         columns = list(value.values())
         by_column = all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns)
         return [{name: value[name][row] for name in value} for row in columns[0]] if by_column else [value]
-    inner = [_records(part, options) for part in value.values() if isinstance(part, list | dict)]
-    found = [records for records in inner if records and _has_content(records[0], options)]
-    return found[0] if len(found) == 1 else [value]
+    inner = {name: _records(part, options) for name, part in value.items() if isinstance(part, list | dict)}
+    found = [name for name, records in inner.items() if records and _has_content(records[0], options)]
+    if len(found) != 1:
+        return [value]
+    if around := [name for name in value if name not in found]:
+        options.notices.add(f"left out the fields around the records in `{found[0][:30]}`: {listed(around)}")
+    return inner[found[0]]
 
 
 def _has_content(value: Any, options: Options) -> bool:

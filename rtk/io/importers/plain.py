@@ -2,23 +2,56 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rtk.errors import DataError
+from rtk.io.importers.cells import looks_numeric
 from rtk.io.importers.delimited import split_lines
-from rtk.io.importers.rows import Row
+from rtk.io.importers.rows import Options, Row
+from rtk.io.importers.tables import NO_HEADER, Line, table_rows
 
-_AS_TABLE = "for a table with no header, name its columns as in --no-header --text 1 --label 2"
+_AS_TABLE = f"for a table with no header, {NO_HEADER}"
+_FASTTEXT_MARK = "__label__"
+_FASTTEXT_LABEL = re.compile(rf"(?<!\S){_FASTTEXT_MARK}([^\s,]+)(?:\s*,(?!\S)|,)?")
+_ODD_SEPARATOR = re.compile(r"[_|!#$@^~:*=&%]{2,}|[|\x01\x1f]")
 
 
-def line_rows(lines: list[str]) -> Iterator[Row]:
+def line_rows(lines: list[str], options: Options) -> Iterator[Row]:
     """Where most lines have a tab, one side of it is the label."""
-    filled = [line for line in lines if line.strip()]
-    if sum("\t" in line.strip() for line in filled) * 2 > len(filled):
-        return _labelled_rows(lines)
+    filled = [stripped for line in lines if (stripped := line.strip())]
+    if sum(_FASTTEXT_MARK in line for line in filled) * 2 > len(filled):
+        return fasttext_rows(lines)
+    if sum("\t" in line for line in filled) * 2 > len(filled):
+        return _labelled_rows(lines, options)
+    if separator := _separator_in(filled):
+        raise DataError(f"every line is divided by {separator!r}: name it with --separator, or use --format lines")
     endings = [re.search(r'[,;]"?(\w{1,20})"?\s*$', line[-30:]) for line in filled]
     if len(filled) > 3 and all(endings) and len({found[1] for found in endings if found}) < 0.9 * len(filled):
         raise DataError(f"every line ends like a table's row: {_AS_TABLE}, or else use --format lines")
     return unlabelled_rows(lines)
+
+
+def _separator_in(lines: list[str]) -> str | None:
+    """Signs that stand equally often inside every line."""
+    if len(lines) < 3:
+        return None
+    for signs in dict.fromkeys(_ODD_SEPARATOR.findall(lines[0][:10_000])):
+        count = lines[0].count(signs)
+        if all(line.count(signs) == count and not line.startswith(signs) for line in lines):
+            return str(signs)
+    return None
+
+
+def fasttext_rows(lines: list[str]) -> Iterator[Row]:
+    """Labels may stand anywhere in the line. Several make a list."""
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            labels = list(dict.fromkeys(_FASTTEXT_LABEL.findall(line)))
+            cells = {
+                "label": labels if len(labels) > 1 else "".join(labels),
+                "text": _FASTTEXT_LABEL.sub("", line).strip(),
+            }
+            yield Row(f"line {number}", cells, line, named=True)
 
 
 def unlabelled_rows(lines: list[str]) -> Iterator[Row]:
@@ -37,12 +70,41 @@ def _label_is_first(first: list[str], second: list[str]) -> bool:
     return len(left) * 2 < len(right.encode(errors="replace"))
 
 
-def _labelled_rows(lines: list[str]) -> Iterator[Row]:
-    rows = [line for line in split_lines(lines, "\t") if line.filled]
+def _labelled_rows(lines: list[str], options: Options) -> Iterator[Row]:
+    rows = [line for line in split_lines(lines, "\t", options.quotes) if line.filled]
     first, second = ([line.cells[side] for line in rows if len(line.cells) > 1] for side in (0, 1))
     names = ("label", "text") if _label_is_first(first, second) else ("text", "label")
     for line in rows:
-        if len(line.cells) < 2 or "".join(line.cells[2:]).strip():
-            yield Row(line.place, {}, line.text, f"not one text and one label with a tab between them: {_AS_TABLE}")
+        if line.fault or len(line.cells) < 2 or "".join(line.cells[2:]).strip():
+            cause = f"not one text and one label with a tab between them: {_AS_TABLE}"
+            yield Row(line.place, {}, line.text, line.fault or cause)
         else:
             yield Row(line.place, dict(zip(names, map(str.strip, line.cells))), line.text, named=True)
+
+
+def headless_rows(lines: list[Line], options: Options) -> Iterator[Row] | None:
+    """If the first row is like the others: the text is the wordiest column, and the label one that repeats."""
+    rows = [line.cells for line in lines if line.filled and len(line.cells) > 1][:1000]
+    columns = {str(number): cells for number, cells in enumerate(zip(*rows), 1)}
+    numeric = [name for name, cells in columns.items() if all(map(looks_numeric, cells))]
+    repeating = [name for name, cells in columns.items() if all(cells) and len(set(cells)) <= 0.7 * len(cells)]
+    worded = [name for name in columns if name not in numeric + repeating]
+    first_is_data = numeric or any(columns[name][0] in columns[name][1:] for name in repeating)
+    mostly_numbers = len(numeric) > 2 * len(worded) + 2
+    if not worded or mostly_numbers or (options.header and not first_is_data):
+        return None
+    # Keywords may run longer than a headline, but some rows have none.
+    filled = [name for name in columns if name not in numeric and all(columns[name])] or worded
+    found = {"text": max(filled, key=lambda name: sum(map(len, set(columns[name]))))}
+    # A code often stands beside the name of its class.
+    labels = [name for name in repeating if len(set(columns[name])) > 1 and name != found["text"]]
+    labels = [name for name in labels if name not in numeric] or labels
+    if len(labels) == 1:
+        found["label"] = labels[0]
+    taken = " ".join(f"--{field} {name}" for field, name in found.items())
+    options.notices.add(f"found no header, and read the table as with --no-header {taken}")
+    fields = {name: field for field, name in found.items()}
+    return (
+        row._replace(cells={fields.get(name, name): cell for name, cell in row.cells.items()}, named=True)
+        for row in table_rows(lines, replace(options, columns=found, header=False))
+    )

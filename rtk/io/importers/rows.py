@@ -1,11 +1,11 @@
 """What the importers share: the user's options, and a row before it becomes a record."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from rtk.core.choices import DateOrder, Format
-from rtk.io.names import USUAL_NAMES, plain, usual_name
+from rtk.core.choices import DateOrder, Format, Quotes
+from rtk.io.importers.notices import Notices
+from rtk.io.names import USUAL_NAMES, column_named, usual_name
 
 
 class Row(NamedTuple):
@@ -28,7 +28,9 @@ class Options:
     sheet: str | None = None
     header: bool = True
     date_order: DateOrder | None = None
-    notify: Callable[[str], None] = field(default=lambda message: None)
+    separator: str | None = None
+    quotes: Quotes | None = None
+    notices: Notices = field(default_factory=Notices)
 
     def match(self, names: list[str]) -> dict[str, str]:
         """Field to column, for the fields that these columns supply."""
@@ -37,8 +39,7 @@ class Options:
             free = [name for name in names if name not in found.values()]
             if field_name not in self.columns and (name := usual_name(field_name, free)):
                 found[field_name] = name
+        # Beside a title, as the crawlers of video and photo sites have it. Alone it may be a remark on numbers.
+        if "title" in found and "text" not in found | self.columns and "desc" in set(names) - {*found.values()}:
+            found["text"] = "desc"
         return found
-
-
-def column_named(wanted: str, names: list[str]) -> str | None:
-    return wanted if wanted in names else next((name for name in names if plain(name) == plain(wanted) != ""), None)

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise, repeat
 from typing import Any, NamedTuple
 
-from rtk.io.importers.rows import Options, Row, column_named
+from rtk.errors import DataError
+from rtk.io.importers.cells import as_text
+from rtk.io.importers.rows import Options, Row
+from rtk.io.names import column_named
 
 HEADER_WITHIN = 30
+NO_HEADER = "name the columns by number, as in --no-header --text 1 --label 2"
 
-_FOOTER = re.compile(r"(?i)(grand )?total|合计|总计|(制表人?|填表人|审核人?|数据来源|注)[:：].*")
+_TOTAL = re.compile(r"(?i)((grand |sub)?total|[合总小]\s*计)[:：]?")
+_REMARK = re.compile(r"(制表人?|填表人|审核人?|数据来源|备?注|说明)[:：].*", re.DOTALL)
 _FIGURE = re.compile(r"[-\d.,]+")
 
 
@@ -40,7 +45,8 @@ def find_header(top: list[Line], options: Options) -> tuple[int, int]:
         # One known word is data if it stands under rows as wide as its own, or comes again as a label would.
         buried = any(len(other.filled) >= max(len(line.filled), 2) for other in top[:place])
         again = any(words & set(other.filled) and other.cells != line.cells for other in top[place:])
-        return (0 if count == 1 and (buried or again) else count), len(line.filled)
+        width = len(line.filled) + (line.cells[0] == "")  # A column of row numbers often has no name.
+        return (0 if count == 1 and (buried or again) else count), width
 
     best = max(range(len(top)), key=rank, default=0)
     return best, rank(best)[0] if top else 0
@@ -51,22 +57,71 @@ def table_rows(lines: Iterable[Line], options: Options) -> Iterator[Row]:
     top = top_of(filled)
     if not top:
         return
-    place = find_header(top, options)[0] if options.header else -1
-    header = [str(cell).strip() for cell in top[place].cells] if options.header else [""] * len(top[0].cells)
+    header, body = [""] * len(top[0].cells), top
+    if options.header:
+        place, known = find_header(top, options)
+        header, body = [as_text(cell).strip() for cell in top[place].cells], top[place + 1 :]
+        if not known and _is_numbers(top[place].filled):
+            raise DataError(f"{top[place].place}: numbers stand where the header should: if there is none, {NO_HEADER}")
+        for line in top[:place]:
+            if not line.text.startswith("sep="):
+                options.notices.add("skipped a row above the header", line.place, " ".join(line.filled))
     names: dict[str, None] = {}
     for number, name in enumerate(header, 1):
         names[f"{name}_{number}" if name in names else name or str(number)] = None
-    for line in chain(top[place + 1 :], filled):
+    columns = options.match(list(names))
+    worded = [place for place, name in enumerate(names) if name in (columns.get("title"), columns.get("text"))]
+    width = max((number for number, name in enumerate(header, 1) if name or not options.header), default=0)
+    for line in _data_lines(chain(body, filled), header, worded, options):
         cells = line.cells
         if line.fault or any(str(cell).strip() for cell in cells[len(names) :]):
             cause = f"{len(cells)} cells under a header of {len(names)}: a cell that holds the separator needs quotes"
             yield Row(line.place, {}, line.text, line.fault or cause)
-        elif not _is_footer(line) and [str(cell).strip().lstrip("\ufeff") for cell in cells] != header:
-            padded = zip(names, header, chain(cells, [""] * len(names)))
-            kept = {name: cell for name, headed, cell in padded if headed or cell != "" or not options.header}
-            yield Row(line.place, kept, line.text)
+            continue
+        if len(cells) < width:
+            options.notices.add("a row is shorter than the header, so its last cells are empty", line.place)
+        padded = zip(names, header, chain(cells, repeat("")))
+        kept = {name: cell for name, headed, cell in padded if headed or cell != "" or not options.header}
+        yield Row(line.place, kept, line.text)
 
 
-def _is_footer(line: Line) -> bool:
-    first, *others = line.filled
-    return "" in line.cells and bool(_FOOTER.fullmatch(first)) and all(map(_FIGURE.fullmatch, others))
+def _is_numbers(names: list[str]) -> bool:
+    """Columns may well be called 0, 1, 2 or 2021, 2022, 2023."""
+    figures = [name.removesuffix(".0") for name in names if _FIGURE.fullmatch(name)]
+    whole = [int(name) for name in figures if name.isdecimal() and len(name) < 5]
+    counting = len(whole) == len(figures) and all(after == before + 1 for before, after in pairwise(whole))
+    return len(figures) * 2 >= len(names) and not counting
+
+
+def _data_lines(lines: Iterable[Line], header: list[str], worded: list[int], options: Options) -> Iterator[Line]:
+    """Without repeated headers, totals, and the remarks that end a table. `worded` are the places of title and text."""
+    remarks: list[Line] = []
+
+    def skip(what: str, skipped: list[Line]) -> None:
+        for line in skipped:
+            options.notices.add(f"skipped {what}", line.place, " ".join(line.filled))
+
+    for line in lines:
+        first, *others = line.filled
+        if first.lstrip("\ufeff") in header and _repeats(header, line):
+            skip("a remark under the table", remarks)
+            remarks = []
+            skip("a repeated header", [line])
+            continue
+        is_footer = (_TOTAL.fullmatch(first) or _REMARK.fullmatch(first)) and all(map(_FIGURE.fullmatch, others))
+        if is_footer and not line.fault:
+            has_words = any(str(cell).strip() for place, cell in enumerate(line.cells) if place in worded)
+            if _TOTAL.fullmatch(first) and others and not has_words:
+                skip("a row of totals", [line])
+                continue
+            if 1 + len(others) < len(header):
+                remarks.append(line)
+                continue
+        yield from remarks  # More data follows, so they were data too.
+        remarks = []
+        yield line
+    skip("a remark under the table", remarks)
+
+
+def _repeats(header: list[str], line: Line) -> bool:
+    return [as_text(cell).strip().lstrip("\ufeff") for cell in line.cells] == header

@@ -2,17 +2,20 @@
 
 import io
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from rtk.errors import DataError, UsageError
+from rtk.io.importers.extents import within_limits
 from rtk.io.importers.rows import Options, Row
 from rtk.io.importers.tables import Line, find_header, table_rows, top_of
 
-MOST_CELLS = 200_000_000
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 
 def workbook_rows(data: bytes, options: Options) -> Iterator[Row]:
     """Of the sheet with the best header, and of the others that have the same fields."""
-    sheets = _sheets(data, options.sheet)
+    sheets = _sheets(within_limits(data), options)
 
     def fields(lines: list[Line]) -> set[str]:
         top = top_of(lines)
@@ -25,30 +28,48 @@ def workbook_rows(data: bytes, options: Options) -> Iterator[Row]:
         if found[name] >= best - {"id", "label", "time"} and len(found[name]) * 2 >= len(best):
             yield from table_rows(lines, options)
         else:
-            options.notify(f"left out the sheet {name}, whose columns are different; --sheet reads it")
+            options.notices.add(f"left out the sheet {name}, whose columns are different; --sheet reads it")
 
 
-def _sheets(data: bytes, only: str | None) -> dict[str, list[Line]]:
+def _sheets(data: bytes, options: Options) -> dict[str, list[Line]]:
     """The visible ones that are not empty."""
     import python_calamine as calamine
 
-    sheets = {}
+    sheets, only = {}, options.sheet
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         if only is not None and only not in book.sheet_names:
             raise UsageError(f"no sheet {only!r} (found: {', '.join(book.sheet_names)})")
-        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        for name in visible if only is None else [only]:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in data[:100])
-            if (sheet.total_height + 1) * (sheet.total_width + 1) > MOST_CELLS:
-                raise DataError(f"sheet {name} spans more than the limit of {MOST_CELLS} cells")
-            grid = sheet.to_python(skip_empty_area=False)
-            # A cell merged downwards, as labels often are, belongs to each of its rows.
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
-                for cells in grid[top + 1 : bottom + 1]:
-                    cells[left : left + 1] = grid[top][left : left + 1]
-            rows = enumerate(grid, 1)
-            sheets[name] = [Line(f"sheet {name}, row {number}", row, "\t".join(map(str, row))) for number, row in rows]
+        for about in book.sheets_metadata:
+            if only is None and about.visible != calamine.SheetVisibleEnum.Visible:
+                options.notices.add(f"left out the hidden sheet {about.name}; --sheet reads it")
+            elif only in (None, about.name):
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=b"opendocument" not in data[:100])
+                sheets[about.name] = _lines(sheet, options)
     except calamine.CalamineError as error:
         raise DataError(f"not a readable spreadsheet ({error})") from None
     return {name: lines for name, lines in sheets.items() if top_of(lines)}
+
+
+def _lines(sheet: "CalamineSheet", options: Options) -> list[Line]:
+    from python_calamine import CellError
+
+    margin: list[Any] = [""] * (sheet.start or (0, 0))[1]
+    grid: dict[int, list[Any]] = {}
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows):
+        if CellError in map(type, row):
+            options.notices.add(
+                "read an error, such as #N/A, as an empty cell", f"sheet {sheet.name}, row {number + 1}"
+            )
+            row = ["" if isinstance(cell, CellError) else cell for cell in row]
+        if row.count("") < len(row):
+            grid[number] = margin + row
+    # A cell merged downwards, as labels often are, belongs to each of its rows.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        if top in grid:
+            for number in grid.keys() & range(top + 1, min(bottom, sheet.total_height) + 1):
+                grid[number][left : left + 1] = grid[top][left : left + 1]
+    return [
+        Line(f"sheet {sheet.name}, row {number + 1}", row, "\t".join(map(str, row))) for number, row in grid.items()
+    ]

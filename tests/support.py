@@ -46,6 +46,13 @@ def run(command, data=b"", **environment):
     return parsed(done.stdout)
 
 
+def noticed(command, data=b""):
+    """The records that a command writes, and its lines on standard error; it must succeed."""
+    done = shell(command, data)
+    assert done.returncode == 0, done.stderr.decode()
+    return parsed(done.stdout), done.stderr.decode().splitlines()
+
+
 def failure(command, data=b"", status=1):
     """The one line of a command that must fail."""
     done = shell(command, data)

@@ -57,12 +57,3 @@ def unpacked(path: str) -> Iterator[bytes]:
 def _blocks(data: bytearray) -> Iterator[bytes]:
     size = 2 * BLOCK_BYTES  # An ordinary block is a little over its size, and stays whole.
     return (bytes(data[start : start + size]) for start in range(0, len(data), size))
-
-
-def unpacked_whole(path: str) -> bytes:
-    content = io.BytesIO()
-    for block in unpacked(path):
-        content.write(block)
-        if content.tell() > LARGEST_UNPACKED:
-            raise gzip.BadGzipFile(f"{TOO_LARGE}: {USE_ZCAT}")
-    return content.getvalue()

@@ -2,16 +2,21 @@
 
 import fcntl
 import glob
+import io
 import os
+import re
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rtk.errors import DataError
-from rtk.io.compressed import READ_ERRORS, unpacked_whole
-from rtk.io.lines import STANDARD_INPUT
+from rtk.io.compressed import LARGEST_UNPACKED, READ_ERRORS, TOO_LARGE, USE_ZCAT
+from rtk.io.lines import LONGEST_LINE, STANDARD_INPUT, TOO_LONG, read_blocks
+
+_JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
+_LINE_ENDINGS = (b"\n", b"\r")
+_JSON_ENDINGS = (*_LINE_ENDINGS, b"}", b"]", b'",')  # One line of JSON may hold all the records.
 
 
 def display_name(path: Path) -> str:
@@ -19,13 +24,23 @@ def display_name(path: Path) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
-    """The caller adds the file's name to an error."""
+    """It stops as soon as a limit is passed. The caller adds the file's name to an error."""
+    content, line_start = io.BytesIO(), 0
+    endings: tuple[bytes, ...] = ()
     try:
-        if path.suffix.lower() == ".gz":
-            return unpacked_whole(str(path))
-        return sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+        for block in filter(None, read_blocks(str(path))):
+            endings = endings or (_JSON_ENDINGS if _JSON_START.match(block) else _LINE_ENDINGS)
+            if (end := max(map(block.rfind, endings))) >= 0:
+                line_start = content.tell() + end + 1
+            content.write(block)
+            if content.tell() - line_start > LONGEST_LINE:
+                number = content.getvalue().count(b"\n") + 1
+                raise DataError(f"line {number}: {TOO_LONG}")
+            if content.tell() > LARGEST_UNPACKED and path.suffix.lower() == ".gz":
+                raise DataError(f"{TOO_LARGE}: {USE_ZCAT}")
     except READ_ERRORS as error:
         raise DataError(getattr(error, "strerror", None) or str(error)) from None
+    return content.getvalue()
 
 
 def replace_file(path: Path, *parts: bytes) -> None:

@@ -13,6 +13,7 @@ from rtk.io.compressed import READ_ERRORS, unpacked
 
 CHUNK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 27
+TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
 STANDARD_INPUT = "standard input"
 _IDLE_SECONDS = 0.25
 
@@ -34,7 +35,7 @@ def read_chunks(paths: Sequence[str]) -> Iterator[Chunk]:
     for path in paths:
         name = STANDARD_INPUT if path == "-" else path
         try:
-            yield from _split(name, _blocks(path))
+            yield from _split(name, read_blocks(path))
         except READ_ERRORS as error:
             raise BadLineError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -45,7 +46,7 @@ def widen_pipe(descriptor: int) -> None:
         fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
 
 
-def _blocks(path: str) -> Iterator[bytes]:
+def read_blocks(path: str) -> Iterator[bytes]:
     """Bytes as they come, with an empty block before each wait."""
     if path.lower().endswith(".gz"):
         yield from unpacked(path)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rtk.errors import UpstreamError
-from rtk.io.lines import LONGEST_LINE, Chunk
+from rtk.io.lines import LONGEST_LINE, TOO_LONG, Chunk
 
 Record = dict[str, Any]
 Reader = Callable[[Record], object]
@@ -19,7 +19,6 @@ Reader = Callable[[Record], object]
 ERROR_FIELD = "rtk_error"
 DEEPEST_NESTING = 200
 TOO_DEEP = f"nested deeper than the limit of {DEEPEST_NESTING} levels"
-TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
 
 _decode = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _encoder = msgspec.json.Encoder(enc_hook=lambda label: msgspec.Raw(label.written))

@@ -2,7 +2,7 @@ import pytest
 
 from rtk import api
 from rtk.io import lines, records
-from rtk.io.times import epoch_seconds, parse_time
+from rtk.io.times import PartialTimeError, epoch_seconds, parse_time
 from tests.support import column, failure, jsonl, run, sample, shell
 
 
@@ -43,6 +43,33 @@ def test_spellings_of_one_instant(spelling):
 )
 def test_what_names_no_instant_is_refused(spelling):
     with pytest.raises(ValueError, match="cannot read the time"):
+        parse_time(spelling)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "moment"),
+    [
+        *((f"2023-05-01 08:00 {zone}", "08:00:00+08:00") for zone in ("GMT +8", "HKT+0800", "CST+8", "utc+08:00")),
+        *((f"2023-05-01 08:00 {zone}", "08:00:00-05:00") for zone in ("(UTC-5)", "（EST）", "GMT − 5", "-0500 EST")),
+        ("Mon May 01 2023 08:00:00 GMT+0530 (India Standard Time)", "08:00:00+05:30"),
+        *((f"2023-05-01{clock}", "08:15:00") for clock in (" 08-15-00", " 08-15", "_08-15-00", " 08.15")),
+    ],
+)
+def test_zones(spelling, moment):
+    assert parse_time(spelling).isoformat() == f"2023-05-01T{moment}"
+
+
+@pytest.mark.parametrize("ending", ["EST+5", "CST-8", "(美东时间)", "Etc/GMT+8", "UTC+5.5", "- 09:30", "+25:00"])
+def test_a_doubtful_zone_is_an_error(ending):
+    with pytest.raises(api.DataError, match="cannot read the time"):
+        list(api.report([{"event": 1, "text": "地震", "time": f"2023-05-01 08:00 {ending}"}]))
+
+
+@pytest.mark.parametrize(
+    "spelling", ["半小时前", "前天", "周一", "编辑于 05-01 北京", "an hour ago", "just now", "3h", "May 1", "2023年5月"]
+)
+def test_relative_and_incomplete_times(spelling):
+    with pytest.raises(PartialTimeError):
         parse_time(spelling)
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(,\d{3})+\.\d+|(,\d{3}){2,})")
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:\d+|\d{1,3}(\.\d{3})+),\d+(e[+-]?\d+)?", re.IGNORECASE)
-_NUMERIC = re.compile(r"[-+−]?[\d.,' ]+([eE][-+]?\d+)?")
+_NUMERIC = re.compile(r"[-+]?[\d.,' ]+([eE][-+]?\d+)?")
 
 
 def as_text(cell: Any) -> str:
@@ -31,8 +31,12 @@ def whole(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
+def _plain_digits(cell: Any) -> str:
+    return unicodedata.normalize("NFKC", as_text(cell)).strip().replace("−", "-")
+
+
 def as_number(cell: Any) -> float:
-    text = re.sub(r"(?<=\d)[ '](?=\d{3})", "", unicodedata.normalize("NFKC", as_text(cell)).strip().replace("−", "-"))
+    text = re.sub(r"(?<=\d)[ '](?=\d{3})", "", _plain_digits(cell))
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
         raise ValueError(f"the comma in {text!r} may mark thousands or decimals: save the numbers without it")
     if _GROUPED.fullmatch(text):
@@ -48,4 +52,4 @@ def as_number(cell: Any) -> float:
 
 
 def looks_numeric(cell: Any) -> bool:
-    return not isinstance(cell, list | dict) and bool(_NUMERIC.fullmatch(as_text(cell).strip()))
+    return not isinstance(cell, list | dict) and bool(_NUMERIC.fullmatch(_plain_digits(cell)))

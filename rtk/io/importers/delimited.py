@@ -12,6 +12,7 @@ from rtk.io.importers.tables import Line, find_header, top_of
 from rtk.io.lines import LONGEST_LINE
 
 SEPARATORS = ",\t;|，"
+_FEWEST_TO_COMPARE = 5
 _AS_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from taking digits for a number
 _LITERAL = "if quotes are part of the text, use --quotes literal"
 
@@ -76,6 +77,8 @@ def _enclosing_rows(rows: list[Line], spanning: list[int], separator: str) -> li
             return False
         if separator == "\t":
             return True
+        if len(sound) < _FEWEST_TO_COMPARE:
+            return not any(cell.startswith(" ") for cell in cells)
         columns = zip(map(_shape, cells), shapes, map(_shape, neighbour))
         return any(shape and (shape in known or shape == beside) for shape, known, beside in columns)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from rtk.errors import DataError
 from rtk.io import compressed
+from rtk.io.importers.notices import Notices
 
 MOST_EMPTY_CELLS = 20_000_000
 _FEW_EMPTY_CELLS = 1_000_000
@@ -22,6 +23,7 @@ _SHARED_STRING = re.compile(rb"<(?:\w+:)?si\b[^<>]*+(?:(?<=/)>|>(.*?)</(?:\w+:)?
 _STRING_CELL = re.compile(rb'<((?:\w+:)?c) [^<>]*?t="(s|str|inlineStr)"[^<>]*+(?<!/)>(.*?)</\1>', re.DOTALL)
 _TAG = re.compile(rb"<[^<>]*+>")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*+|/?)>")
+_ODS_MERGED = re.compile(rb'number-rows-spanned="(?!1")')
 _ODS_REPEATS = re.compile(rb'number-(?:rows|columns)-repeated="(\d{1,18})"')
 
 
@@ -35,7 +37,7 @@ class Span(NamedTuple):
         return self.rows * self.columns - self.filled
 
 
-def within_limits(data: bytes) -> bytes:
+def within_limits(data: bytes, notices: Notices) -> bytes:
     """The workbook, less the cells of mere spaces if they stretch a sheet. An xls file has no room for that."""
     if not data.startswith(b"PK"):
         return data
@@ -43,7 +45,9 @@ def within_limits(data: bytes) -> bytes:
         with zipfile.ZipFile(io.BytesIO(data)) as book:
             _check_expansion(sum(part.file_size for part in book.infolist()), len(data))
             if "content.xml" in book.namelist():
-                _check_ods(book.read("content.xml"))
+                _check_ods(content := book.read("content.xml"))
+                if _ODS_MERGED.search(content):  # The reader cannot tell which they are.
+                    notices.add("a cell merged downwards fills only its first row in ods: save it as xlsx to fill all")
             sheets = filter(_SHEET.fullmatch, book.namelist())
             stretched = [name for name in sheets if _span(book.read(name)).empty > _FEW_EMPTY_CELLS]
             return _without_blanks(book, stretched) if stretched else data

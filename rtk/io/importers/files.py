@@ -1,6 +1,5 @@
 """Which importer reads a file."""
 
-import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -13,8 +12,6 @@ from rtk.io.files import read_bytes
 from rtk.io.importers import articles, delimited, json_layouts, plain, tables, workbooks
 from rtk.io.importers.folders import readable
 from rtk.io.importers.rows import Options, Row
-from rtk.io.lines import LONGEST_LINE
-from rtk.io.records import TOO_LONG
 
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "xlsx"),
@@ -47,8 +44,6 @@ def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     kind = options.format or ("csv" if options.separator else _FORMATS.get(suffix))
     if kind is None and in_folder and suffix != ".tsv":
         kind = "text"
-    if not data.lstrip(codecs.BOM_UTF8 + b" \r\n").startswith((b"[", b"{")):  # JSON may hold all its records on a line.
-        _refuse_long_lines(data)
     text = _decoded(data, options)
     del data
     if kind == "text":
@@ -93,13 +88,3 @@ def _decoded(data: bytes, options: Options) -> str:
             options.notices.add(f"read as {WESTERN}; if it is another encoding, name that with --encoding")
         text = to_text(data, encoding)
     return text.removesuffix("\x1a")
-
-
-def _refuse_long_lines(data: bytes) -> None:
-    start = 0
-    while len(data) - start > LONGEST_LINE:
-        end = max(data.rfind(ending, start, start + LONGEST_LINE + 1) for ending in (b"\n", b"\r"))
-        if end < 0:
-            number = data.count(b"\n", 0, start) + 1
-            raise DataError(f"line {number}: {TOO_LONG}")
-        start = end + 1

@@ -16,7 +16,9 @@ _SAMPLE = 200
 _FEWEST_TO_COUNT = 10
 _YEAR_LAST = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d\b)")
 _EPOCH_OR_COMPACT = re.compile(r"1[0-9]{9}([0-9]{3})?(\.\d+)?|(19|20)\d\d[01]\d[0-3]\d(\d{6})?")
-_TIME_WORDS = re.compile(r"(?i).*(前|刚刚|[今昨]天|ago\b|\d月\d|\d-\d\d? \d\d?:).*")
+_TIME_WORDS = re.compile(
+    r"(?i).{1,4}(秒|分钟|小时|天|周|月|年)前|刚刚|.{1,12} ago|([今昨前]天|\d\d?月\d\d?日|\d\d-\d\d )[\s\d:]*"
+)
 _COUNTER_NAME = re.compile(
     r"(?i)#|no\.?|nr\.?|s/?n|idx|index|serial|unnamed: ?0|row([ _]?(no|num|number|names|id))?|.*[ _]id|"
     r"行号|序|序列|序列号|.*[编序]号"
@@ -43,7 +45,7 @@ def _looks_like_time(cell: Any) -> bool:
     try:
         return parse_time(text) is not None
     except PartialTimeError:
-        return len(text) < 20 and bool(_TIME_WORDS.fullmatch(text))
+        return bool(_TIME_WORDS.fullmatch(text))
     except ValueError as error:
         return isinstance(error, DateOrderError) or bool(re.search(r"\d{4}[-/年]\d\d?[-/月]\d", text))
 

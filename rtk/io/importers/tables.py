@@ -101,25 +101,25 @@ def _data_lines(lines: Iterable[Line], header: list[str], worded: list[int], opt
         for line in skipped:
             options.notices.add(f"skipped {what}", line.place, " ".join(line.filled))
 
+    def has_words(line: Line) -> bool:
+        return any(str(cell).strip() for place, cell in enumerate(line.cells) if place in worded)
+
     for line in lines:
         first, *others = line.filled
+        only_figures = not line.fault and all(map(_FIGURE.fullmatch, others))
         if first.lstrip("\ufeff") in header and _repeats(header, line):
-            skip("a remark under the table", remarks)
-            remarks = []
+            if not any(map(has_words, remarks)):
+                skip("a remark under the table", remarks)
+                remarks = []
             skip("a repeated header", [line])
-            continue
-        is_footer = (_TOTAL.fullmatch(first) or _REMARK.fullmatch(first)) and all(map(_FIGURE.fullmatch, others))
-        if is_footer and not line.fault:
-            has_words = any(str(cell).strip() for place, cell in enumerate(line.cells) if place in worded)
-            if _TOTAL.fullmatch(first) and others and not has_words:
-                skip("a row of totals", [line])
-                continue
-            if 1 + len(others) < len(header):
-                remarks.append(line)
-                continue
-        yield from remarks  # More data follows, so they were data too.
-        remarks = []
-        yield line
+        elif only_figures and others and _TOTAL.fullmatch(first) and not has_words(line):
+            skip("a row of totals", [line])
+        elif only_figures and 1 + len(others) < len(header) and (_TOTAL.fullmatch(first) or _REMARK.fullmatch(first)):
+            remarks.append(line)
+        else:
+            yield from remarks  # More data follows, so they were data too.
+            remarks = []
+            yield line
     skip("a remark under the table", remarks)
 
 

@@ -10,12 +10,12 @@ from rtk.io.importers.rows import Options, Row
 from rtk.io.importers.tables import Line, find_header, table_rows, top_of
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineWorkbook
 
 
 def workbook_rows(data: bytes, options: Options) -> Iterator[Row]:
     """Of the sheet with the best header, and of the others that have the same fields."""
-    sheets = _sheets(within_limits(data), options)
+    sheets = _sheets(within_limits(data, options.notices), options)
 
     def fields(lines: list[Line]) -> set[str]:
         top = top_of(lines)
@@ -44,32 +44,32 @@ def _sheets(data: bytes, options: Options) -> dict[str, list[Line]]:
             if only is None and about.visible != calamine.SheetVisibleEnum.Visible:
                 options.notices.add(f"left out the hidden sheet {about.name}; --sheet reads it")
             elif only in (None, about.name):
-                sheet = book.get_sheet_by_name(about.name, load_merged_cells=b"opendocument" not in data[:100])
-                sheets[about.name] = _lines(sheet, options)
+                sheets[about.name] = _lines(book, about.name, options)
     except calamine.CalamineError as error:
         raise DataError(f"not a readable spreadsheet ({error})") from None
     return {name: lines for name, lines in sheets.items() if top_of(lines)}
 
 
-def _lines(sheet: "CalamineSheet", options: Options) -> list[Line]:
-    from python_calamine import CellError
+def _lines(book: "CalamineWorkbook", name: str, options: Options) -> list[Line]:
+    from python_calamine import CellError, MergedCellsNotSupported
 
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # ods
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     margin: list[Any] = [""] * (sheet.start or (0, 0))[1]
     grid: dict[int, list[Any]] = {}
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     for number, row in enumerate(rows):
         if CellError in map(type, row):
-            options.notices.add(
-                "read an error, such as #N/A, as an empty cell", f"sheet {sheet.name}, row {number + 1}"
-            )
+            options.notices.add("read an error, such as #N/A, as an empty cell", f"sheet {name}, row {number + 1}")
             row = ["" if isinstance(cell, CellError) else cell for cell in row]
         if row.count("") < len(row):
             grid[number] = margin + row
     # A cell merged downwards, as labels often are, belongs to each of its rows.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in merged:
         if top in grid:
             for number in grid.keys() & range(top + 1, min(bottom, sheet.total_height) + 1):
                 grid[number][left : left + 1] = grid[top][left : left + 1]
-    return [
-        Line(f"sheet {sheet.name}, row {number + 1}", row, "\t".join(map(str, row))) for number, row in grid.items()
-    ]
+    return [Line(f"sheet {name}, row {number + 1}", row, "\t".join(map(str, row))) for number, row in grid.items()]

@@ -74,6 +74,8 @@ def test_names_that_are_not_utf_8(read):
         ('text\tlabel\n"地震\ta\n台风\tb\n股市"\ta\n球赛\tb\t\n', ['"地震', "台风", '股市"', "球赛"]),
         ('id\ttext\n1\t"地震\n\n2\t台风\n3\t屏幕6.1"\n', ['"地震', "台风", '屏幕6.1"']),
         ('"地震\t甲\n台风\t乙\n股市"\t甲\n球赛\t乙\n', ['"地震', "台风", '股市"', "球赛"]),
+        ('text\tlabel\n"地震\ta\n台风\n股市"\n', ['"地震', "台风", '股市"']),
+        ('id\ttext\n1\t"地震\n\t台风"\n', ["地震\n\t台风"]),
         ('text\tlabel\n"地震\n\t台风"\ta\n"他说""好"""\tb\n', ["地震\n\t台风", '他说"好"']),
     ],
 )
@@ -97,6 +99,11 @@ def test_among_many_rows_the_other_columns_tell_stray_quotes_from_prose(read):
 
 def test_prose_with_commas_and_line_breaks_is_one_cell(read):
     assert column(read('text,label\n"Well, yes\nand no",a\nfine,b\n')[0], "text") == ["Well, yes\nand no", "fine"]
+
+
+def test_tabs_in_a_cell_of_several_lines_are_a_doubt(read):
+    with pytest.raises(api.DataError, match="line 8: a pair of quotes"):
+        read("id\ttext\n" + "1\t地震\n" * 6 + '7\t"比分\n主队\t客队"\n', "a.tsv")
 
 
 def test_one_broken_quote_does_not_cut_up_the_quoted_cells_of_tsv(read):

@@ -39,7 +39,7 @@ def _cells(lines: list[str]) -> dict[str, Any] | None:
             cells, body = dict(head), number
         if key == "text":
             break
-    if "title" not in cells and "text" not in cells:  # A notice of a meeting may begin with its 时间.
+    if "title" not in cells and not cells.keys() >= {"time", "text"}:  # Prose too may begin with 时间： or 内容：.
         return None
     text = cells.pop("text", "")
     renamed = {f"{key}_original" if key in ("id", "label", "values", "source") else key: cells[key] for key in cells}

@@ -2,8 +2,10 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice, zip_longest
+from statistics import mode
 from typing import NamedTuple
 
 from rtk.core.choices import Quotes
@@ -45,10 +47,14 @@ def split_lines(lines: list[str], separator: str, quotes: Quotes | None) -> list
     if quotes:
         return rows
     spanning = [place for place, row in enumerate(rows) if len(_parts(row)) > 1]
-    stray = _enclosing_rows(rows, spanning, separator) if spanning else []
-    # Spreadsheets quote the cells of a TSV file, and most other programs do not: there a quote is just a quote.
-    if separator == "\t" and len(stray) == len(spanning) and (stray or any(row.fault for row in rows)):
-        return list(_cut(lines, separator, literal=True))
+    others = _OtherRows(rows, spanning, separator)
+    stray = [place for place in spanning if others.resemble(rows[place], others.is_like)]
+    if separator == "\t":
+        # Spreadsheets quote the cells of a TSV file, and most other programs do not: there a quote is just a quote.
+        if stray == spanning and (stray or any(row.fault for row in rows)):
+            return list(_cut(lines, separator, literal=True))
+        # Prose has commas, but few tabs, so these are doubt enough.
+        stray = [place for place in spanning if others.resemble(rows[place], others.is_as_wide)]
     for place in stray:
         cause = f"a pair of quotes encloses {len(_parts(rows[place]))} lines that look like rows: {_LITERAL}"
         rows[place] = rows[place]._replace(fault=f"{cause}; if not, --quotes paired")
@@ -61,33 +67,39 @@ def _parts(row: Line) -> list[str]:
     return re.split(r"[\r\n]+", text) if "\n" in text or "\r" in text else [text]
 
 
-def _enclosing_rows(rows: list[Line], spanning: list[int], separator: str) -> list[int]:
-    """Of the rows that span several lines, those whose lines could each be a row."""
-    skipped = set(spanning)
-    sound = [row.cells for place, row in enumerate(rows) if place not in skipped and not row.fault and row.filled][
-        :1000
-    ]
-    widths = Counter(map(len, sound)) or Counter(part.count(separator) + 1 for part in _parts(rows[spanning[0]]))
-    width = widths.most_common(1)[0][0]
-    shapes = [{_shape(cells[column]) for cells in sound if column < len(cells)} for column in range(width)]
+class _OtherRows:
+    """The rows that take one line, against which the lines of a longer row are held."""
 
-    def fits(cells: list[str], neighbour: list[str]) -> bool:
-        """Prose has commas too, so there a cell must also be like others of its column, as ids and labels are."""
-        if len(cells) < width or any(cells[width:]):
+    def __init__(self, rows: list[Line], spanning: list[int], separator: str) -> None:
+        skipped = set(spanning)
+        sound = (row.cells for place, row in enumerate(rows) if place not in skipped and not row.fault and row.filled)
+        self.sample, self.separator = list(islice(sound, 1000)), separator
+        widths = map(len, self.sample or [_parts(rows[place])[0].split(separator) for place in spanning])
+        self.width = mode([*widths] or [0])
+
+    @cached_property
+    def _shapes(self) -> list[set[str]]:
+        columns = zip_longest(*self.sample, fillvalue="")
+        return [set(map(_shape, column)) - {""} for column in islice(columns, self.width)]
+
+    def is_as_wide(self, cells: list[str]) -> bool:
+        is_indented = self.separator == "\t" and not cells[0].strip('" ')
+        return len(cells) >= self.width > 1 and not any(cells[self.width :]) and not is_indented
+
+    def is_like(self, cells: list[str]) -> bool:
+        """Some cell is like others of its column, as ids and labels are."""
+        if not self.is_as_wide(cells):
             return False
-        if separator == "\t":
-            return True
-        if len(sound) < _FEWEST_TO_COMPARE:
+        if len(self.sample) < _FEWEST_TO_COMPARE:
             return not any(cell.startswith(" ") for cell in cells)
-        columns = zip(map(_shape, cells), shapes, map(_shape, neighbour))
-        return any(shape and (shape in known or shape == beside) for shape, known, beside in columns)
+        return any(_shape(cell) in shapes for cell, shapes in zip(cells, self._shapes))
 
-    def encloses(row: Line) -> bool:
-        parts = [part.split(separator) for part in _parts(row)]
-        fitting = [fits(cells, parts[place - 1]) for place, cells in enumerate(parts)]
-        return fitting[0] and fitting[-1] and sum(fitting) * 2 > len(parts)
-
-    return [place for place in spanning if width > 1 and encloses(rows[place])]
+    def resemble(self, row: Line, test: Callable[[list[str]], bool]) -> bool:
+        """Whether its first, last and most other lines pass the test; any will do if the row has lost a cell."""
+        passing = [test(part.split(self.separator)) for part in _parts(row)]
+        if len(row.cells) < self.width:
+            return any(passing)
+        return passing[0] and passing[-1] and sum(passing) * 2 > len(passing)
 
 
 def _shape(cell: str) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from rtk.classifiers import calibration
 from rtk.core.arrays import DECIMALS, Array, expect, require
 from rtk.core.choices import ScaleName
-from rtk.core.decision import REGIONS, Rule
+from rtk.core.decision import BOUNDARY, NEGATIVE, REGIONS, Rule
 from rtk.core.distance import Scale
 from rtk.core.documents import Documents, Label
 from rtk.core.sparse import Sparse
@@ -19,6 +19,22 @@ from rtk.errors import DataError
 
 EXPLAINING_TERMS = 10
 CELLS = 1 << 19
+_NEVER_CERTAIN = 1 - 1e-12
+"""A confidence of 1 is only rounded to that."""
+
+
+class Judgement(NamedTuple):
+    scores: Array
+    """Records × classes (× views)."""
+    informed: Array
+    """For which records they mean anything."""
+    remote: Array | bool = False
+    """Which records are so far from all training records that the scores give only a guess."""
+
+    @property
+    def founded(self) -> Array:
+        """The records whose scores give a confidence."""
+        return np.where(self.remote, False, self.informed)
 
 
 @dataclass
@@ -56,8 +72,7 @@ class Classifier(Stage):
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         raise NotImplementedError
 
-    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
-        """Scores, as records × classes (× views), and for which records they mean anything."""
+    def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
         raise NotImplementedError
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
@@ -92,14 +107,15 @@ class Classifier(Stage):
             return Sparse.from_dense(np.array(documents.values, float))
         return self.vocabulary.known(documents.weights)
 
-    def logits(self, documents: Documents) -> tuple[Array, Array]:
-        """Records × classes, and for which records they mean anything."""
-        scores, informed = self.judge(self._matrix(documents), documents)
-        return (np.atleast_3d(scores) * self.gains).sum(2), informed
+    def logits(self, documents: Documents) -> Judgement:
+        """With calibrated scores, as records × classes."""
+        judged = self.judge(self._matrix(documents), documents)
+        return judged._replace(scores=(np.atleast_3d(judged.scores) * self.gains).sum(2))
 
     def apply(self, documents: Documents) -> None:
-        logits, informed = self.logits(documents)
+        logits, informed, remote = self.logits(documents)
         ranking = np.argsort(-logits, axis=1, kind="stable")[:, : self.runners_up + 1]
+        logits[remote] = 0  # A guess is as likely as any other class.
         shares = np.take_along_axis(calibration.softmax(logits), ranking, 1).round(DECIMALS)
         winners, known = ranking[:, 0], informed.tolist()
         answers: dict[str, Sequence[object]] = {
@@ -107,7 +123,9 @@ class Classifier(Stage):
             "confidence": np.where(informed, shares[:, 0], 0.0).tolist(),
         }
         if self.rule:
-            regions = np.where(informed, self.rule.regions(shares[:, 0]), REGIONS.index("negative"))
+            regions = self.rule.regions(np.minimum(shares[:, 0], _NEVER_CERTAIN))
+            regions[remote] = np.maximum(regions[remote], BOUNDARY)
+            regions[~informed] = NEGATIVE
             answers["region"] = [REGIONS[region] for region in regions.tolist()]
             answers["costs"] = [self.rule.losses] * len(documents)
         if self.runners_up:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from rtk.classifiers.base import CELLS, ScaledClassifier, margins
+from rtk.classifiers.base import CELLS, Judgement, ScaledClassifier, margins
 from rtk.classifiers.grams import Grams
 from rtk.core.arrays import Array, expect, ratio
 from rtk.core.documents import Documents
@@ -119,14 +119,14 @@ class Linear(ScaledClassifier):
             features = features.followed_by(shifted)
         return features
 
-    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
+    def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
         texts = self._texts(documents)
         features = self._features(matrix, [grams.apply(texts) for grams in self.grams])
         scores = [
             block.row_sums(self.coefficients.take(block.indices, axis=0) * block.data[:, None])
             for block in features.blocks(CELLS // len(self.classes))
         ]
-        return np.concatenate(scores).astype(float), matrix.sizes > 0
+        return Judgement(np.concatenate(scores).astype(float), matrix.sizes > 0)
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
         sizes = (self.table(matrix) - 0.5).ravel() if self.numeric else matrix.data

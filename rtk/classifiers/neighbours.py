@@ -1,11 +1,12 @@
 """Classifiers that keep their training records and ask the nearby ones."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
 from rtk.classifiers import calibration
-from rtk.classifiers.base import ScaledClassifier, margins
+from rtk.classifiers.base import Judgement, ScaledClassifier, margins
 from rtk.core import distance
 from rtk.core.arrays import Array, expect, no_integers, ratio, require
 from rtk.core.distance import Points
@@ -19,6 +20,7 @@ TEXT_NEIGHBOURS, NUMERIC_NEIGHBOURS = 35, 5
 class _Memory(ScaledClassifier):
     needs_scipy = True
     unmergeable = "the model holds records, not counts"
+    shows_neighbours: ClassVar[bool] = False
 
     examples: Sparse = field(default_factory=Sparse)
     example_classes: Array = field(default_factory=no_integers)
@@ -32,7 +34,8 @@ class _Memory(ScaledClassifier):
     def _points(self, matrix: Sparse) -> Points:
         return self.table(matrix) if self.numeric else matrix
 
-    def _scores(self, asked: Points, known: Points, classes: Array) -> Array:
+    def _scores(self, asked: Points, known: Points, classes: Array) -> tuple[Array, Array]:
+        """Records × classes, and how many known records are near enough to speak for each record."""
         raise NotImplementedError
 
     def _votes(self, near: Sparse, classes: Array) -> Array:
@@ -40,19 +43,29 @@ class _Memory(ScaledClassifier):
         cells = near.rows.astype(np.int64) * len(self.classes) + classes[near.indices]
         return np.bincount(cells, near.data, len(near) * len(self.classes)).reshape(len(near), -1)
 
+    def _asked(self, asked: Points, known: Points, classes: Array) -> tuple[Array, Array]:
+        """Equal rows are asked about once: where there are many, each also has many tied neighbours."""
+        distinct, places = distance.distinct(asked)
+        scores, found = self._scores(distinct, known, classes)
+        return scores[places], found[places]
+
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         self.examples, self.example_classes = matrix, classes
         points = self._points(matrix)
-        scores, truth = [], []
+        parts, truth = [], []
         for held in self.folds(matrix, classes):
             asked, known = np.flatnonzero(held), np.flatnonzero(~held)
             asked = asked[:: len(asked) // (4 * calibration.ENOUGH) + 1]
-            scores.append(self._scores(distance.take(points, asked), distance.take(points, known), classes[known]))
-            truth.append(classes[asked])
-        self.calibrate(scores, truth)
+            scores, found = self._asked(distance.take(points, asked), distance.take(points, known), classes[known])
+            parts.append(scores[found > 0])
+            truth.append(classes[asked][found > 0])
+        self.calibrate(parts, truth)
 
-    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
-        return self._scores(self._points(matrix), self._points(self.examples), self.example_classes), matrix.sizes > 0
+    def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
+        scores, found = self._asked(self._points(matrix), self._points(self.examples), self.example_classes)
+        if self.shows_neighbours:
+            documents.answers["neighbours"] = found.tolist()
+        return Judgement(scores, matrix.sizes > 0, remote=found == 0)
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
         """By how much more each entry resembles the mean of the winning class than that of all classes."""
@@ -78,18 +91,27 @@ class Knn(_Memory):
         self.neighbours = self.neighbours or (NUMERIC_NEIGHBOURS if self.numeric else TEXT_NEIGHBOURS)
         require(self.neighbours > 0, "settings")
 
-    def _scores(self, asked: Points, known: Points, classes: Array) -> Array:
-        near = distance.nearest(asked, known, self.neighbours)
-        votes = self._votes(near.with_data(1 / (near.data + 1e-12) if self.numeric else 1 - near.data), classes)
-        scores: Array = np.log(np.maximum(ratio(votes, votes.sum(1, keepdims=True)), 0) + 0.02)
-        return scores
+    def _scores(self, asked: Points, known: Points, classes: Array) -> tuple[Array, Array]:
+        reach = self._reach(known)
+        parts, found = [], []
+        for near in distance.nearest(asked, known, self.neighbours):
+            parts.append(self._votes(near.with_data(1 / (near.data + 1e-12) if self.numeric else 1 - near.data), classes))
+            found.append(near.row_sums(near.data <= reach))
+        votes = np.concatenate(parts)
+        return np.log(np.maximum(ratio(votes, votes.sum(1, keepdims=True)), 0) + 0.02), np.concatenate(found)
+
+    @staticmethod
+    def _reach(known: Points) -> float:
+        """The diagonal of the known rows' box. Text needs no limit, as its votes fade with the cosine."""
+        return np.inf if isinstance(known, Sparse) else float(np.linalg.norm(np.ptp(known, axis=0)))
 
 
 @dataclass
 class Neighborhood(_Memory):
-    """The class with the largest P(X | x) wins. The nearest record breaks ties, and answers if δ(x) is empty."""
+    """The class with the largest P(X | x) wins. The nearest record breaks ties, and gives a guess if δ(x) is empty."""
 
     settings = (*ScaledClassifier.settings, "delta")
+    shows_neighbours = True
 
     delta: float | None = None
     radius: float = 0.0
@@ -103,16 +125,9 @@ class Neighborhood(_Memory):
         self.radius = distance.automatic_radius(self._points(matrix)) if self.delta is None else self.delta
         super().fit(matrix, classes, documents)
 
-    def _scores(self, asked: Points, known: Points, classes: Array) -> Array:
+    def _scores(self, asked: Points, known: Points, classes: Array) -> tuple[Array, Array]:
         counts = np.zeros((len(asked), len(self.classes)), np.int32)
         for row, column, near in distance.within(asked, known, self.radius):
             distance.count_near(near, (counts[row : row + len(near)], classes[column : column + near.shape[1]]))
-        self._found = counts.sum(1)
-        closest = self._votes(distance.nearest(asked, known, 1).binary(), classes)
-        scores: Array = np.log(counts + 0.9 * closest / closest.sum(1, keepdims=True) + 0.1)
-        return scores
-
-    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
-        judged = super().judge(matrix, documents)
-        documents.answers["neighbours"] = self._found.tolist()
-        return judged
+        closest = np.concatenate([self._votes(near.binary(), classes) for near in distance.nearest(asked, known, 1)])
+        return np.log(counts + 0.9 * closest / closest.sum(1, keepdims=True) + 0.1), counts.sum(1)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from rtk.classifiers import reduction
-from rtk.classifiers.base import CELLS, Classifier, margins
+from rtk.classifiers.base import CELLS, Classifier, Judgement, margins
 from rtk.core.arrays import Array, expect, no_floats, no_integers, ratio, require
 from rtk.core.documents import Documents
 from rtk.core.sparse import Sparse
@@ -176,8 +176,8 @@ class SoftSet(Classifier):
         dropped = reduction.dispensable(self.moments, self.moments_of_ones)
         return Voter.of(self, dropped, self.sums, self.squares, self.sizes)
 
-    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
-        return self._voter.scores(matrix), matrix.sizes > 0
+    def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
+        return Judgement(self._voter.scores(matrix), matrix.sizes > 0)
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
         return margins(self._voter.votes(matrix.indices, matrix.data), matrix.spread(winners))

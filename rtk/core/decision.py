@@ -10,6 +10,7 @@ from rtk.core.arrays import Array
 from rtk.errors import UsageError
 
 REGIONS = ("positive", "boundary", "negative")
+POSITIVE, BOUNDARY, NEGATIVE = range(3)
 ALPHA, BETA = 0.75, 0.25
 
 
@@ -68,7 +69,11 @@ class Rule:
         return Rule.from_thresholds(saved.alpha if alpha is None else alpha, saved.beta if beta is None else beta)
 
     def regions(self, probability: Array) -> Array:
-        """Positions in REGIONS. Where deferring never pays, both thresholds are γ and nothing is deferred."""
-        rejected = probability < self.beta if self.beta < self.alpha else probability <= self.alpha
-        places: Array = (probability <= self.alpha).astype(np.int8) + rejected
+        """Positions in REGIONS. Certainty always decides, so α = 1 and β = 0 give Pawlak's regions.
+
+        Where deferring never pays, both thresholds are γ and nothing is deferred.
+        """
+        accepted = (probability > self.alpha) | (probability == 1)
+        rejected = (probability < self.beta) | (probability == 0) if self.beta < self.alpha else ~accepted
+        places: Array = (~accepted).astype(np.int8) + rejected
         return places

@@ -7,6 +7,7 @@ import numpy as np
 
 from rtk.core.arrays import Array, expect
 from rtk.core.choices import ScaleName
+from rtk.core.numbering import mixed
 from rtk.core.sparse import Sparse
 from rtk.errors import UsageError
 
@@ -150,10 +151,12 @@ def _cosine_distances(left: Points, right: Points) -> Iterator[tuple[int, Array]
         yield row, 1 - (left.take(slice(row, row + step)).csr(width) @ by_term).toarray()
 
 
-def nearest(left: Points, right: Points, count: int) -> Sparse:
-    """A row for each left point: its `count` nearest right points, and any as near, with their distances."""
+def nearest(left: Points, right: Points, count: int) -> Iterator[Sparse]:
+    """A row for each left point: its `count` nearest right points, and any as near, with their distances.
+
+    The rows come in blocks, since with many ties they would together be as large as the whole matrix.
+    """
     count = min(count, len(right))
-    parts = [Sparse(width=len(right))]
     for row, rough, error in _rough_distances(left, right):
         edge = np.partition(rough, count - 1, axis=1)[:, count - 1 : count] if count > 1 else rough.min(1)[:, None]
         i, j = np.divmod(np.flatnonzero(rough <= edge + 2 * error), len(right))
@@ -163,8 +166,22 @@ def nearest(left: Points, right: Points, count: int) -> Sparse:
             exact = np.sqrt(_squared(left[row + i], right[j]))
         found = Sparse(np.searchsorted(i, np.arange(len(rough) + 1)), j, exact, len(right))
         last = exact[np.lexsort((exact, i))][found.indptr[:-1] + count - 1]
-        parts.append(found.keep(exact <= found.spread(last) * (1 + SLACK)))
-    return Sparse.stack(parts)
+        yield found.keep(exact <= found.spread(last) * (1 + SLACK))
+
+
+def distinct(points: Points) -> tuple[Points, Array]:
+    """The rows of a table without their repeats, and the place of each row among those. Sparse rows all stay."""
+    if isinstance(points, Sparse):
+        return points, np.arange(len(points))
+    _, firsts, places = np.unique(row_keys(points), return_index=True, return_inverse=True)
+    return points[firsts], places
+
+
+def row_keys(table: Array) -> Array:
+    """A 64-bit hash of each row."""
+    cells = (table + 0.0).view(np.uint64)  # Adding 0.0 mends -0.0.
+    keys: Array = mixed(mixed(cells) + np.arange(table.shape[1], dtype=np.uint64)).sum(1)
+    return keys
 
 
 def _rough_distances(left: Points, right: Points) -> Iterator[tuple[int, Array, float]]:
@@ -179,8 +196,8 @@ def _rough_distances(left: Points, right: Points) -> Iterator[tuple[int, Array, 
 def automatic_radius(points: Points) -> float:
     """The radius at which a typical object has five others near it, to three digits."""
     sample = take(points, np.arange(0, len(points), len(points) // _RADIUS_SAMPLE + 1))
-    near = nearest(sample, points, min(_RADIUS_NEIGHBOURS, len(points) // 4 + 1) + 1)
-    radius = np.median(np.maximum.reduceat(near.data, near.indptr[:-1]))
+    blocks = nearest(sample, points, min(_RADIUS_NEIGHBOURS, len(points) // 4 + 1) + 1)
+    radius = np.median(np.concatenate([np.maximum.reduceat(near.data, near.indptr[:-1]) for near in blocks]))
     return min(float(f"{radius:.3g}"), 0.99 if isinstance(points, Sparse) else np.inf)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from rtk.core.arrays import DECIMALS, Array, ratio
-from rtk.core.decision import REGIONS, Rule
+from rtk.core.decision import NEGATIVE, POSITIVE, REGIONS, Rule
 from rtk.core.documents import Label
 
 Fields = dict[str, object]
@@ -28,8 +28,8 @@ def describe(
     patterns = np.ascontiguousarray(regions[:, order]).view(f"V{len(order)}").ravel().tolist()
     approximations = {
         pattern: {
-            "lower_of": [labels[number] for number, region in zip(order, pattern) if region == 0],
-            "upper_of": [labels[number] for number, region in zip(order, pattern) if region <= 1],
+            "lower_of": [labels[number] for number, region in zip(order, pattern) if region == POSITIVE],
+            "upper_of": [labels[number] for number, region in zip(order, pattern) if region != NEGATIVE],
         }
         for pattern in set(patterns)
     }
@@ -44,20 +44,29 @@ def describe(
         }
 
 
-def summarise(counts: Array, classes: Array, labels: list[Label], rule: Rule) -> Iterator[Fields]:
-    """A line a class. Its regions divide all objects, members or not."""
+def summarise(counts: Array, classes: Array, labels: list[Label], rule: Rule, delta: float) -> Iterator[Fields]:
+    """A line a class. Its regions divide all objects, members or not.
+
+    An isolated object is no evidence. So it earns its class no `accuracy` or `quality`, and its `cost` is that of
+    deciding by the sizes of the classes alone. Only in Pawlak's case, which has no neighbours but equal objects,
+    does every object count.
+    """
     totals = counts.sum(1)
+    isolated = totals == 1
+    is_pawlak = (delta, rule.alpha, rule.beta) == (0, 1, 0)
+    supported = ~isolated | is_pawlak
     for number in sorted(np.unique(classes).tolist(), key=labels.__getitem__):
         member, shares = classes == number, counts[:, number] / totals
         regions = rule.regions(shares)
-        sizes = dict(zip(REGIONS, np.bincount(regions, minlength=3).tolist()))
-        as_member, as_other = (rule.losses.of(regions, np.array(side)) for side in (True, False))
+        lower, upper = (regions == POSITIVE) & supported, regions != NEGATIVE
+        chances = np.where(supported, shares, member.mean())
+        as_member, as_other = (rule.losses.of(rule.regions(chances), np.array(side)) for side in (True, False))
         yield {
             "label": labels[number],
             "objects": int(member.sum()),
-            "isolated": int((totals[member] == 1).sum()),
-            **sizes,
-            "accuracy": round(sizes["positive"] / max(sizes["positive"] + sizes["boundary"], 1), DECIMALS),
-            "quality": round(float((regions[member] == 0).mean()), DECIMALS),
-            "cost": round(float(shares @ as_member + (1 - shares) @ as_other), DECIMALS),
+            "isolated": int(isolated[member].sum()),
+            **dict(zip(REGIONS, np.bincount(regions, minlength=3).tolist())),
+            "accuracy": round(float(lower.sum() / max(upper.sum(), 1)), DECIMALS),
+            "quality": round(float(lower[member].mean()), DECIMALS),
+            "cost": round(float(chances @ as_member + (1 - chances) @ as_other), DECIMALS),
         }

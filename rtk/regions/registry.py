@@ -167,7 +167,7 @@ class Registry(Stage):
                 yield from zip(self.payloads[span], memberships)
 
     def summary(self) -> Iterator[Fields]:
-        if self.universe:
+        if universe := self.universe:
             settings = {"delta": self.delta, "alpha": self.rule.alpha, "beta": self.rule.beta}
-            for line in summarise(self.universe.counts, self.universe.classes, self.classes, self.rule):
+            for line in summarise(universe.counts, universe.classes, self.classes, self.rule, universe.delta):
                 yield line | settings

@@ -121,8 +121,8 @@ def _sharpness(model: Model[Classifier], documents: Documents) -> float:
         unseen = documents.take(np.flatnonzero(held))
         for step in fresh.earlier:
             step.stage.apply(unseen)
-        scores, informed = fresh.stage.logits(unseen)
-        logits.append(scores[informed])
-        truth.append(classes[held][informed])
+        judged = fresh.stage.logits(unseen)
+        logits.append(judged.scores[judged.founded])
+        truth.append(classes[held][judged.founded])
     gains = calibration.fit_gains(logits, truth)
     return 1.0 if gains is None else float(gains[0])

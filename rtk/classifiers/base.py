@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from rtk.classifiers import calibration
+from rtk.classifiers import calibration, selected
 from rtk.core.arrays import DECIMALS, Array, expect, require
 from rtk.core.choices import ScaleName
 from rtk.core.decision import BOUNDARY, NEGATIVE, REGIONS, Rule
@@ -31,11 +31,6 @@ class Judgement(NamedTuple):
     remote: Array | bool = False
     """Which records are so far from all training records that the scores give only a guess."""
 
-    @property
-    def founded(self) -> Array:
-        """The records whose scores give a confidence."""
-        return np.where(self.remote, False, self.informed)
-
 
 @dataclass
 class Classifier(Stage):
@@ -52,6 +47,8 @@ class Classifier(Stage):
     classes: list[Label] = field(default_factory=list)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     gains: Array = field(default_factory=lambda: np.ones(1))
+    selected: bool = False
+    """Whether the labels of its training records helped to select their terms."""
 
     def __post_init__(self) -> None:
         self.runners_up = 0
@@ -66,7 +63,8 @@ class Classifier(Stage):
         return {"values" if self.numeric else "weights", "label"}
 
     def validate(self) -> None:
-        require(len(set(self.classes)) == len(self.classes) >= 2 and len(self.vocabulary), "classes")
+        require(len(set(self.classes)) == len(self.classes) >= 2, "classes")
+        require(len(self.vocabulary) or not self.numeric, "columns")
         expect(self.gains, "f", self.views, low=0)
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
@@ -83,13 +81,17 @@ class Classifier(Stage):
         self.classes, classes = documents.classes()
         if len(self.classes) < 2:
             raise DataError(f"every record has the label {self.classes[0]!r}; a classifier needs two classes")
+        self.selected = any(documents.learnt_from)
         if self.numeric:
             self.vocabulary = Vocabulary([str(column + 1) for column in range(len(documents.values[0]))])
         else:
             self.vocabulary = Vocabulary(sorted(documents.weights.compact().vocabulary))
-        if not len(self.vocabulary):
+        if not len(self.vocabulary) and not self.has_other_features(documents):
             raise DataError("no record has a term, so there is nothing to learn from")
         self.fit(self._matrix(documents), classes, documents)
+
+    def has_other_features(self, documents: Documents) -> bool:
+        return False
 
     def calibrate(self, scores: list[Array], classes: list[Array]) -> None:
         """`scores` are of held-out records, with or without a last axis of views."""
@@ -100,7 +102,16 @@ class Classifier(Stage):
         return Terms.named(matrix, self.vocabulary.terms).row_keys(by_data)
 
     def folds(self, matrix: Sparse, classes: Array) -> list[Array]:
-        return list(calibration.held_out(classes, self.row_keys(matrix, by_data=self.numeric)))
+        enough = calibration.ENOUGH_AFTER_SELECTION if self.selected else calibration.ENOUGH
+        return list(calibration.held_out(classes, self.row_keys(matrix, by_data=self.numeric), enough))
+
+    def as_unseen(self, matrix: Sparse, classes: Array, rows: Array) -> Sparse:
+        """These training rows, less what their own labels put in them through a selection."""
+        held = matrix.take(rows)
+        if not self.selected:
+            return held
+        counts = matrix.binary().by_class(classes, len(self.classes))
+        return selected.impartial(held, classes[rows], counts, np.bincount(classes).astype(float))
 
     def _matrix(self, documents: Documents) -> Sparse:
         if self.numeric:
@@ -134,13 +145,13 @@ class Classifier(Stage):
                 for *row, ok in zip(ranking[:, 1:].tolist(), shares[:, 1:].tolist(), known)
             ]
         if self.explain:
-            answers["explanation"] = self._explanations(self._matrix(documents), winners)
+            explanations = self.explanations(documents, winners)
+            answers["explanation"] = [terms if ok else {} for terms, ok in zip(explanations, known)]
         documents.answers = answers | documents.answers
 
-    def _explanations(self, matrix: Sparse, winners: Array) -> list[dict[str, float]]:
-        credit = self.credit(matrix, winners).astype(float).round(DECIMALS)
-        best = Terms.named(matrix.with_data(credit), self.vocabulary.terms).keep(credit > 0).top(EXPLAINING_TERMS)
-        return [dict(sorted(terms.items(), key=lambda item: -item[1])) for terms in best.dicts()]
+    def explanations(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
+        matrix = self._matrix(documents)
+        return strongest(Terms.named(matrix.with_data(self.credit(matrix, winners)), self.vocabulary.terms))
 
 
 @dataclass
@@ -165,6 +176,13 @@ class ScaledClassifier(Classifier):
         table = matrix.data.reshape(len(matrix), matrix.width)
         self.scaling = self.scaling or Scale.fit(table, self.scale)
         return self.scaling(table)
+
+
+def strongest(credit: Terms) -> list[dict[str, float]]:
+    """The terms of each row that did most, from the strongest down."""
+    credit = credit.with_data(credit.data.astype(float).round(DECIMALS))
+    best = credit.keep(credit.data > 0).top(EXPLAINING_TERMS)
+    return [dict(sorted(terms.items(), key=lambda item: -item[1])) for terms in best.dicts()]
 
 
 def margins(votes: Array, winners: Array) -> Array:

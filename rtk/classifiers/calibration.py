@@ -11,6 +11,8 @@ NO_SPREAD = 1e-5
 FOLDS = 5
 ENOUGH = 350
 """Held-out records. More would hardly change a fit of one or two numbers."""
+ENOUGH_AFTER_SELECTION = 2000
+"""Many of these are left with no term that can be trusted."""
 
 
 def stratified_folds(classes: Array, count: int, seed: int = 0) -> Array:
@@ -21,7 +23,7 @@ def stratified_folds(classes: Array, count: int, seed: int = 0) -> Array:
     return folds
 
 
-def held_out(classes: Array, contents: Array) -> Iterator[Array]:
+def held_out(classes: Array, contents: Array, enough: int) -> Iterator[Array]:
     """Marks one fold after another, until enough records were held out.
 
     Records of equal content stay together, and every class keeps a record to learn from.
@@ -32,7 +34,7 @@ def held_out(classes: Array, contents: Array) -> Iterator[Array]:
     spread[classes, folds] = True
     folds[spread.sum(1)[classes] < 2] = FOLDS
     for fold in range(FOLDS):
-        if np.count_nonzero(folds < fold) < ENOUGH and (folds == fold).any():
+        if np.count_nonzero(folds < fold) < enough and (folds == fold).any():
             yield folds == fold
 
 

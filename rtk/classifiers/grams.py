@@ -1,5 +1,6 @@
 """Character unigrams and bigrams, as TF-IDF rows."""
 
+import unicodedata
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from rtk.core.arrays import Array, expect, no_floats, no_integers, require, run_starts
 from rtk.core.numbering import code_points
 from rtk.core.sparse import Sparse, offsets
+from rtk.text.negation import NEGATED
 
 _CHARACTER_BITS = 21
 _TEXTS_AT_ONCE = 1 << 20
@@ -39,6 +41,18 @@ class Grams:
         places = self._places(codes)
         idf = np.append(self.idf, self.idf.max(initial=1))[places]
         return _weighted(counts, idf).renumbered(places, len(self.codes))
+
+    def spelt(self, columns: Array) -> list[str]:
+        """These n-grams as text."""
+        shifts = _CHARACTER_BITS * np.arange(self.size)[::-1]
+        characters = (self.codes[columns, None] >> shifts) % NEGATED
+        return ["".join(map(chr, gram)) for gram in characters.tolist()]
+
+    def meaningful(self, rows: Sparse) -> Array:
+        """Which rows have an n-gram that is more than spaces and punctuation."""
+        columns, places = np.unique(rows.indices, return_inverse=True)
+        means = [any(unicodedata.category(one)[0] in "LNS" for one in gram) for gram in self.spelt(columns)]
+        return rows.row_sums(np.array(means, bool)[places]) > 0
 
     def _count(self, texts: list[str]) -> tuple[Array, Sparse]:
         """The n-grams that occur, and their counts in each text."""

@@ -2,16 +2,19 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from rtk.classifiers.base import CELLS, Judgement, ScaledClassifier, margins
+from rtk.classifiers.base import CELLS, Judgement, ScaledClassifier, margins, strongest
 from rtk.classifiers.grams import Grams
 from rtk.core.arrays import Array, expect, ratio
 from rtk.core.documents import Documents
 from rtk.core.sparse import Matrix, Sparse
+from rtk.core.terms import Terms
 from rtk.text.clean import clean
+from rtk.text.negation import mark_negated
 from rtk.text.normalise import normalise
 
 Characters = Literal["text", "terms", "none"]
@@ -19,7 +22,11 @@ Characters = Literal["text", "terms", "none"]
 PENALTY = 0.5
 WORD_SHARE, GRAM_SHARES = 0.5, (0.5, 0.7)
 TOLERANCE, MOST_ITERATIONS = 0.04, 200
+SHORT_TEXT = 200
+"""Characters. One negated word does not sway a longer text."""
 BAYES_SMOOTHING = 0.1
+SMOOTHING_AFTER_SELECTION = 1.0
+"""A rare term is selected for having kept to one class, which it often did by chance."""
 
 
 def ridge(matrix: Matrix, targets: Array, penalty: float, tolerance: float) -> Array:
@@ -40,12 +47,12 @@ def ridge(matrix: Matrix, targets: Array, penalty: float, tolerance: float) -> A
     return weights
 
 
-def complement_bayes(matrix: Matrix, members: Array) -> Array:
+def complement_bayes(matrix: Matrix, members: Array, smoothing: float) -> Array:
     """−ln P(feature | any other class), centred."""
     inside = np.asarray(abs(matrix).T @ members)
     ones = np.ones(inside.shape[1], inside.dtype)  # Products are far faster than sums along a short axis.
     totals = (inside @ ones)[:, None]
-    outside = np.maximum(totals - inside, 0) + BAYES_SMOOTHING
+    outside = np.maximum(totals - inside, 0) + smoothing
     weights: Array = np.log(np.ones(len(inside), inside.dtype) @ outside / outside)
     weights -= (weights @ ones / len(ones))[:, None]
     weights *= totals > 0
@@ -61,6 +68,8 @@ class Linear(ScaledClassifier):
     characters: Characters = "none"
     """Where n-grams come from. Text has the punctuation and small words that tokens lack."""
     grams: list[Grams] = field(default_factory=list)
+    marks_negation: bool = False
+    """Whether negated characters make n-grams of their own. They do if the training texts are short."""
     coefficients: Array = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     """Features × classes: the terms, then each kind of n-gram; or the values, then a constant."""
 
@@ -72,16 +81,25 @@ class Linear(ScaledClassifier):
         features = len(self.vocabulary) + int(self.numeric) + sum(len(grams.codes) for grams in self.grams)
         expect(self.coefficients, "f", features, len(self.classes))
 
+    def has_other_features(self, documents: Documents) -> bool:
+        return self.characters == "text" and any(text.strip() for text in documents.titles + documents.texts)
+
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         self.grams = [] if self.characters == "none" else [Grams(1), Grams(2)]
         folds = self.folds(matrix, classes)
         # numpy and scipy release the interpreter's lock, so the fits run side by side.
         with ThreadPoolExecutor(2) as pool:
             texts = self._texts(documents)
-            features = self._features(matrix, list(pool.map(lambda grams: grams.learn(texts), self.grams))).csr()
+            self.marks_negation = bool(texts) and sorted(map(len, texts))[len(texts) // 2] <= SHORT_TEXT
+            texts = self._marked(texts)
+            blocks = list(pool.map(lambda grams: grams.learn(texts), self.grams))
+            features = self._features(matrix, blocks).csr()
 
             def scores(held: Array) -> Array:
-                return np.stack([features[held] @ view for view in self._views(features[~held], classes[~held])], -1)
+                rows = np.flatnonzero(held)
+                terms = self.as_unseen(matrix, classes, rows)
+                unseen = self._features(terms, [block.take(rows) for block in blocks]).csr()
+                return np.stack([unseen @ view for view in self._views(features[~held], classes[~held])], -1)
 
             whole = pool.submit(self._views, features, classes)
             self.gains = np.array([5.0, 0.0])
@@ -97,7 +115,8 @@ class Linear(ScaledClassifier):
         targets -= targets.mean(1, keepdims=True)
         if self.numeric:
             return [ridge(features, targets, PENALTY / 10, TOLERANCE / 1000)]
-        return [ridge(features, targets, PENALTY, TOLERANCE), complement_bayes(features, members)]
+        smoothing = SMOOTHING_AFTER_SELECTION if self.selected else BAYES_SMOOTHING
+        return [ridge(features, targets, PENALTY, TOLERANCE), complement_bayes(features, members, smoothing)]
 
     def _texts(self, documents: Documents) -> list[str]:
         if not self.grams:
@@ -108,6 +127,13 @@ class Linear(ScaledClassifier):
             texts = [text or terms for text, terms in zip(texts or [""] * len(documents), spelt)]
         # Emoticons are no words, but like emoji they tell a sentiment.
         return normalise(clean(texts, keep_emoticons=True))
+
+    def _marked(self, texts: list[str]) -> list[str]:
+        return [mark_negated(text, self.vocabulary) for text in texts] if self.marks_negation else texts
+
+    def _gram_rows(self, documents: Documents) -> list[Sparse]:
+        texts = self._marked(self._texts(documents))
+        return [grams.apply(texts) for grams in self.grams]
 
     def _features(self, matrix: Sparse, grams: list[Sparse]) -> Sparse:
         if self.numeric:
@@ -120,13 +146,36 @@ class Linear(ScaledClassifier):
         return features
 
     def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
-        texts = self._texts(documents)
-        features = self._features(matrix, [grams.apply(texts) for grams in self.grams])
+        blocks = self._gram_rows(documents)
+        features = self._features(matrix, blocks)
         scores = [
             block.row_sums(self.coefficients.take(block.indices, axis=0) * block.data[:, None])
             for block in features.blocks(CELLS // len(self.classes))
         ]
-        return Judgement(np.concatenate(scores).astype(float), matrix.sizes > 0)
+        informed = matrix.sizes > 0
+        if self.grams:
+            wordless = np.flatnonzero(~informed)
+            informed[wordless] = self.grams[0].meaningful(blocks[0].take(wordless))
+        return Judgement(np.concatenate(scores).astype(float), informed)
+
+    def explanations(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
+        """Words; or n-grams, where no word spoke for the prediction."""
+        explanations = super().explanations(documents, winners)
+        wordless = np.flatnonzero([not terms for terms in explanations])
+        if self.grams and len(wordless):
+            for row, grams in zip(wordless.tolist(), self._by_grams(documents.take(wordless), winners[wordless])):
+                explanations[row] = grams
+        return explanations
+
+    def _by_grams(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
+        matrix = self._matrix(documents)
+        features = self._features(matrix.keep(np.zeros(len(matrix.data), bool)), self._gram_rows(documents))
+        credit = Sparse(features.indptr, features.indices - matrix.width, self.credit(features, winners))
+        return strongest(Terms.named(credit, self._gram_names))
+
+    @cached_property
+    def _gram_names(self) -> list[str]:
+        return [name for grams in self.grams for name in grams.spelt(np.arange(len(grams.codes)))]
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
         sizes = (self.table(matrix) - 0.5).ravel() if self.numeric else matrix.data

@@ -56,7 +56,8 @@ class _Memory(ScaledClassifier):
         for held in self.folds(matrix, classes):
             asked, known = np.flatnonzero(held), np.flatnonzero(~held)
             asked = asked[:: len(asked) // (4 * calibration.ENOUGH) + 1]
-            scores, found = self._asked(distance.take(points, asked), distance.take(points, known), classes[known])
+            unseen = self._points(self.as_unseen(matrix, classes, asked))
+            scores, found = self._asked(unseen, distance.take(points, known), classes[known])
             parts.append(scores[found > 0])
             truth.append(classes[asked][found > 0])
         self.calibrate(parts, truth)
@@ -95,7 +96,9 @@ class Knn(_Memory):
         reach = self._reach(known)
         parts, found = [], []
         for near in distance.nearest(asked, known, self.neighbours):
-            parts.append(self._votes(near.with_data(1 / (near.data + 1e-12) if self.numeric else 1 - near.data), classes))
+            parts.append(
+                self._votes(near.with_data(1 / (near.data + 1e-12) if self.numeric else 1 - near.data), classes)
+            )
             found.append(near.row_sums(near.data <= reach))
         votes = np.concatenate(parts)
         return np.log(np.maximum(ratio(votes, votes.sum(1, keepdims=True)), 0) + 0.02), np.concatenate(found)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from rtk.classifiers import reduction
+from rtk.classifiers import reduction, selected
 from rtk.classifiers.base import CELLS, Classifier, Judgement, margins
 from rtk.core.arrays import Array, expect, no_floats, no_integers, ratio, require
 from rtk.core.documents import Documents
@@ -112,6 +112,8 @@ class SoftSet(Classifier):
     sample: Sparse = field(default_factory=Sparse)
     """The training records with the lowest hashes, for calibration."""
     sample_classes: Array = field(default_factory=no_integers)
+    holders: Array | None = None
+    """The training records by term and class, if their labels helped to select the terms."""
 
     @property
     def views(self) -> int:
@@ -126,10 +128,14 @@ class SoftSet(Classifier):
         expect(self.moments, "u", width, 2)
         expect(self.moments_of_ones, "u", 2)
         expect(self.sample_classes, "i", len(self.sample), low=0, high=count)
+        if self.holders is not None:
+            expect(self.holders, "f", width, count, low=0, high=2**53)
         require(self.sample.width == width and len(self.sample), "sample")
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         self.sums, self.squares, self.sizes = self._totals(matrix, classes)
+        if self.selected:
+            self.holders = matrix.binary().by_class(classes, len(self.classes))
         hashes = self.row_keys(matrix, by_data=True)
         self.moments, self.moments_of_ones = reduction.moments(matrix, hashes)
         self._draw(matrix, classes, hashes)
@@ -153,6 +159,10 @@ class SoftSet(Classifier):
         self.sums = added([self.sums, other.sums], terms, classes)
         self.squares = added([self.squares, other.squares], terms)
         self.sizes = added([self.sizes, other.sizes], classes)
+        if self.holders is not None and other.holders is not None:
+            self.holders = added([self.holders, other.holders], terms, classes)
+        else:
+            self.selected, self.holders = False, None
         self.moments = np.column_stack([added(pair, terms) for pair in zip(self.moments.T, other.moments.T)])
         self.moments_of_ones = self.moments_of_ones + other.moments_of_ones
         sides = list(zip((self, other), terms.places, classes.places))
@@ -167,6 +177,8 @@ class SoftSet(Classifier):
             part = self.sample.take(np.flatnonzero(held))
             sums, squares, sizes = self._totals(part, self.sample_classes[held])
             rest = Voter.of(self, dropped, self.sums - sums, self.squares - squares, self.sizes - sizes)
+            if self.holders is not None:
+                part = selected.impartial(part, self.sample_classes[held], self.holders, self.sizes)
             scores.append(rest.scores(part))
             classes.append(self.sample_classes[held])
         self.calibrate(scores, classes)

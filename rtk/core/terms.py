@@ -108,6 +108,9 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.terms)
 
+    def __contains__(self, term: object) -> bool:
+        return term in self._numbers
+
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return dict(zip(self.terms, count()))

@@ -13,6 +13,7 @@ from rtk.errors import DataError
 from rtk.io.fields import STAMP
 from rtk.io.lines import Chunk
 from rtk.io.records import Reader, Record, amend, encode, plainly_named
+from rtk.runtime import stamps
 from rtk.runtime.model import Model
 from rtk.runtime.planner import Plan
 from rtk.runtime.source import Source
@@ -97,32 +98,9 @@ def _unlearnt(model: Model[Classifier]) -> Model[Classifier]:
 def _fit(model: Model[Classifier], documents: Documents) -> None:
     if not len(documents):
         raise DataError("nothing to learn from: the input has no records")
-    selects_by_label = any("label" in step.reads() for step in model.earlier)
-    sharpness = _sharpness(model, documents) if selects_by_label else 1.0
-    _learn(model, documents)
-    model.stage.gains = model.stage.gains * sharpness
-
-
-def _learn(model: Model[Classifier], documents: Documents) -> None:
+    documents.learnt_from = [stamps.OWN_LABEL in stamp for stamp in documents.stamps]
     for step in model.earlier:
         if step.mode == "fit":
             step.learn(documents)
             step.stage.apply(documents)
     model.own.learn(documents)
-
-
-def _sharpness(model: Model[Classifier], documents: Documents) -> float:
-    """A classifier calibrates on records that helped to select its terms, and so is too sure. This is the factor
-    that puts it right on records which the whole chain has not seen."""
-    classes, logits, truth = documents.classes()[1], [], []
-    for held in calibration.held_out(classes, documents.tokens.row_keys()):
-        fresh = _unlearnt(model)
-        _learn(fresh, documents.take(np.flatnonzero(~held)))
-        unseen = documents.take(np.flatnonzero(held))
-        for step in fresh.earlier:
-            step.stage.apply(unseen)
-        judged = fresh.stage.logits(unseen)
-        logits.append(judged.scores[judged.founded])
-        truth.append(classes[held][judged.founded])
-    gains = calibration.fit_gains(logits, truth)
-    return 1.0 if gains is None else float(gains[0])

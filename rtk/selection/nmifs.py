@@ -5,7 +5,7 @@ import numpy as np
 from rtk.core.arrays import Array, grouped, ratio, run_starts
 from rtk.core.numbering import mixed
 from rtk.core.sparse import Sparse
-from rtk.selection.scores import x_log_x
+from rtk.core.term_scores import x_log_x
 
 TIE = 1e-11
 """Scores this close are equal but for rounding; the first term wins."""

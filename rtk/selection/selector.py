@@ -14,7 +14,7 @@ from rtk.core.sparse import Sparse
 from rtk.core.tally import Union, added
 from rtk.core.terms import Terms, Vocabulary
 from rtk.errors import DataError
-from rtk.selection import scores
+from rtk.core import term_scores
 from rtk.selection.base import Selection
 from rtk.selection.nmifs import nmifs
 
@@ -70,7 +70,7 @@ class Selector(Selection):
         self.counts = presence.by_class(classes, len(self.classes))
         self.sizes = np.bincount(classes).astype(float)
         if self.method == "nmifs" and self.terms:
-            picked, gains = nmifs(presence, scores.information_gain(self.counts, self.sizes), self.top)
+            picked, gains = nmifs(presence, term_scores.information_gain(self.counts, self.sizes), self.top)
             self.best, self.best_scores = np.array(picked, np.int64), np.array(gains)
 
     def has_learnt(self) -> bool:
@@ -89,14 +89,16 @@ class Selector(Selection):
         if self.method == "nmifs" or not self.terms:
             return
         if self.method in ("df", "ig"):
-            overall = self.counts.sum(1) if self.method == "df" else scores.information_gain(self.counts, self.sizes)
+            overall = (
+                self.counts.sum(1) if self.method == "df" else term_scores.information_gain(self.counts, self.sizes)
+            )
             self.best = _ranking(overall)[: self.top]
         else:
-            table = (scores.chi2 if self.method == "chi2" else scores.chi2_star)(self.counts, self.sizes)
+            table = (term_scores.chi2 if self.method == "chi2" else term_scores.chi2_star)(self.counts, self.sizes)
             overall = table.mean(1) if self.combine == "mean" else table.max(1)
             self.best = _ranking(overall)
             if self.combine == "quota":
-                in_turn = _in_turn(table * np.sign(scores.association(self.counts, self.sizes)))
+                in_turn = _in_turn(table * np.sign(term_scores.association(self.counts, self.sizes)))
                 self.best = self.best[np.isin(self.best, in_turn[: self.top])]
             self.best = self.best[: self.top]
         self.best_scores = overall[self.best]
@@ -106,7 +108,7 @@ class Selector(Selection):
         if not self.terms:
             return []
         counts = self.counts[self.best]
-        owners = (scores.chi2(counts, self.sizes) * np.sign(scores.association(counts, self.sizes))).argmax(1)
+        owners = (term_scores.chi2(counts, self.sizes) * np.sign(term_scores.association(counts, self.sizes))).argmax(1)
         return [
             {"term": self.terms[term], "score": round(score, 2 * DECIMALS), "class": self.classes[owner]}
             for term, score, owner in zip(self.best.tolist(), self.best_scores.tolist(), owners.tolist())

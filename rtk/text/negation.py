@@ -1,5 +1,6 @@
 """不 and the word that it negates, as one term. Apart, 不推荐 would count as evidence for 推荐."""
 
+import re
 from collections.abc import Container, Iterator
 from itertools import compress, count
 
@@ -13,6 +14,21 @@ _NEGATIONS = frozenset([_NOT, "不太", "不怎么", "不够", _NOT_SO])
 _DEGREES = frozenset(["很", "太", "特别", "非常", "十分", "那么", "怎么"])
 _LONGEST_NEGATED = 4
 _NO_WORD = -1
+
+NEGATED = 0x100000
+"""Added to the code point of a negated character, which moves it to a plane of private use."""
+_NEGATED_WORD = re.compile(f"({_NOT}(?:是?(?:{'|'.join(sorted(_DEGREES))})|够)?+)([\u4e00-\u9fff]{{1,2}})")
+
+
+def mark_negated(text: str, words: Container[str]) -> str:
+    """Respells each of these words where 不 negates it, so that 不推荐 shares no n-gram with 推荐."""
+
+    def respelt(found: re.Match[str]) -> str:
+        negation, following = found.groups()
+        word = next((start for start in (following, following[0]) if start in words), "")
+        return negation + "".join(chr(ord(one) + NEGATED) for one in word) + following[len(word) :]
+
+    return _NEGATED_WORD.sub(respelt, text)
 
 
 def join_negations(

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 from rtk.commands import shared
@@ -74,7 +75,7 @@ class Classify(Learner):
             classifier.runners_up, classifier.explain = self.runners_up, self.explain
             plan = Plan(model.steps, [], bool(saved)) if classifier.numeric else planner.plan(model)
             if self.load:
-                readers = plan.readers(width=len(classifier.vocabulary))
+                readers = replace(plan, lasting=True).readers(width=len(classifier.vocabulary))
                 yield from flow(
                     self.source, readers, plan.steps, lambda batch: self.source.encode(training.answered(batch))
                 )

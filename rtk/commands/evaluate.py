@@ -12,8 +12,9 @@ from rtk.errors import DataError, UnmetError, UsageError
 class Evaluate(Filter):
     """Score events or predictions against the labels.
 
-    Records without a label are counted and left out. A labelled record with no event or prediction counts as
-    missed. Any tool's output will do; scores whose fields are absent are left out.
+    Records without a label, and the `copies` that `classify --folds` marks, are counted and left out. A labelled
+    record with no event or prediction counts as missed. Any tool's output will do; scores whose fields are absent are
+    left out.
 
     Reads: `label`; and `event`, `new` and `similarity`, or `predicted`, `region` and `costs`.
 
@@ -57,7 +58,7 @@ class Evaluate(Filter):
         from rtk.report import plots
         from rtk.report.table import as_table
         from rtk.runtime import scorecards
-        from rtk.runtime.evaluating import paired, read_labelled
+        from rtk.runtime.evaluating import paired, read_labelled, without_copies
 
         requirements, rule = list(map(Requirement.parse, self.require)), Rule.of(None, None, self.costs)
         if not (self.cost_miss > 0 and self.cost_false_alarm > 0 and 0 < self.p_target < 1):
@@ -80,9 +81,12 @@ class Evaluate(Filter):
         elif task == "classes":
             if self.per_topic:
                 raise UsageError("--per-topic is for events; for classes there is --per-class")
-            runs = [columns["predicted"]]
             if self.against:
-                runs.append(paired(columns, Path(self.against)))
+                columns["against"] = paired(columns, Path(self.against))
+            if copies := sum(columns["is_copy"]):
+                scores |= {"records": scores["records"] - copies, "copies": copies}
+                columns = without_copies(columns)
+            runs = [columns[name] for name in ("predicted", "against") if name in columns]
             scores |= scorecards.class_scores(
                 columns["label"], runs, self.bootstrap, self.seed, self.per_class, self.confusion, picture
             )

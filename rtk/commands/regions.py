@@ -48,10 +48,8 @@ class Regions(Filter):
     def run(self) -> Iterator[bytes]:
         from rtk.core.decision import Rule
         from rtk.regions.registry import Registry
-        from rtk.runtime import objects
-        from rtk.runtime.model import Model
+        from rtk.runtime import objects, recipes
         from rtk.runtime.planner import TEXT_FIELDS, Planner
-        from rtk.runtime.steps import Step
 
         if self.changes and self.summary:
             raise UsageError("give --changes or --summary, not both")
@@ -62,7 +60,9 @@ class Regions(Filter):
             if not model:
                 first = self.source.first("values", *TEXT_FIELDS)
                 numeric = "weights" not in first and ("values" in first or not first)
-                model = Model(Step.learning(Registry(numeric=numeric, **self.settings())), stamp=Planner(first).marks)
+                model = recipes.for_regions(
+                    Registry(numeric=numeric, **self.settings()), Planner(first), bool(self.state)
+                )
             registry = model.stage
             registry.rule = Rule.of(self.alpha, self.beta, self.costs, registry.rule) or registry.rule
             try:

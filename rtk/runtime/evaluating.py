@@ -1,5 +1,6 @@
 """Reading what evaluate scores: the answers and labels of a run."""
 
+from itertools import compress
 from pathlib import Path
 
 from rtk.core.decision import Losses
@@ -23,6 +24,7 @@ def _last_answer(record: Record) -> str | None:
 _READERS: dict[str, Reader] = {
     "task": _last_answer,
     "own_label": lambda record: stamps.OWN_LABEL in stamps.stamp_of(record),
+    "is_copy": lambda record: "fold" in record and bytes(record.get("is_copy", b"")) == b"true",
     "id": fields.name_reader("id", any_type=True),
     "label": fields.name_reader("label"),
     "event": fields.name_reader("event", any_type=True),
@@ -45,6 +47,12 @@ def read_labelled(source: Source) -> tuple[Columns, int]:
     if not columns["label"]:
         raise DataError(f"nothing to evaluate: {'no record has a `label`' if total else 'the input has no records'}")
     return columns, total - len(columns["label"])
+
+
+def without_copies(columns: Columns) -> Columns:
+    """Less the records that `classify --folds` found to repeat another. They would count twice."""
+    kept = [not is_copy for is_copy in columns["is_copy"]]
+    return {name: list(compress(values, kept)) for name, values in columns.items()}
 
 
 def paired(ours: Columns, path: Path) -> list[Label | None]:

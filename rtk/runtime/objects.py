@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from rtk.core.documents import Documents, Label
+from rtk.core.documents import Documents
 from rtk.core.stage import spans
 from rtk.errors import BadLineError, DataError
 from rtk.io import fields
 from rtk.io.records import Reader, Record, encode, parse_record
 from rtk.regions.memberships import Fields
 from rtk.regions.registry import Registry
+from rtk.runtime.edits import editing
 from rtk.runtime.model import Model
 from rtk.runtime.planner import Plan
 from rtk.runtime.source import Source
@@ -18,25 +20,24 @@ from rtk.runtime.storage import Storage
 FEWEST_TO_FIX = 10
 _OBJECTS_AT_ONCE = 20_000
 
-_ABSENT = {"labels": None, "values": (), "weights": fields.NO_TERMS}
-"""What a removal has in place of an object's fields."""
-_read_op = fields.typed("op", str, '"add" or "remove"', "add")
 _read_id = fields.name_reader("id", required=True)
 
 
 def update(source: Source, storage: Storage, model: Model[Registry], changes: bool) -> Iterator[bytes]:
     """Apply the input to the model's universe, giving each object that it alters if `changes` are asked for."""
-    registry = model.stage
+    registry, lasting = model.stage, storage.state is not None
     with storage.keeping(source, model, ready=lambda: registry.universe is not None) as source:
-        for documents in _measured(source, _readers(model), registry, lasting=storage.state is not None):
+        for documents in _measured(source, model, lasting):
             if changes:
                 yield from written(source, registry.changes(documents))
             else:
                 registry.learn(documents)
 
 
-def _packed(documents: Documents) -> Documents:
-    """Each record as one line, which takes far less room while it waits."""
+def _prepared(model: Model[Registry], documents: Documents) -> Documents:
+    """Each record is packed as one line, which takes far less room while it waits."""
+    for step in model.earlier:
+        step.stage.stream(documents)
     return replace(documents, records=encode(documents.records).splitlines())
 
 
@@ -51,39 +52,19 @@ def written(source: Source, objects: Iterable[tuple[bytes, Fields]]) -> Iterator
     return source.encode_all(records())
 
 
-def _readers(model: Model[Registry]) -> dict[str, Reader]:
+def _readers(model: Model[Registry], lasting: bool) -> dict[str, Reader]:
     registry = model.stage
-    live = set(registry.names)
-
-    def removes(record: Record) -> bool:
-        if (operation := _read_op(record).lower()) not in ("add", "remove"):
-            raise ValueError(f'`op` must be "add" or "remove", not {operation[:40]!r}')
-        return bool(operation == "remove")
-
-    def unless_removing(read: Reader, nothing: object) -> Reader:
-        return lambda record: nothing if "op" in record and removes(record) else read(record)
-
-    def read_name(record: Record) -> Label:
-        name = _read_id(record)
-        assert name is not None
-        if "op" not in record or not removes(record):
-            live.add(name)
-        elif name in live:
-            live.remove(name)
-        else:
-            raise ValueError(f"cannot remove the unknown id {name.written.decode()[:80]}")
-        return name
-
-    readers = fields.readers_for(registry.reads() | {"label"}, len(registry.scaling.low) if registry.scaling else None)
-    readers = {name: unless_removing(read, _ABSENT[name]) for name, read in readers.items()}
-    check = Plan([model.own], None if registry.numeric else model.stamp, model.path is not None).readers()["stamps"]
-    # The name comes last: only a record that has passed every other check may change the set of live ones.
-    return {"stamps": check, "ids": _read_id, **readers, "name": read_name}
+    marks = None if registry.numeric else model.input_marks()
+    # A state of format 1 may have been fed by `weight --state`, which is sound, and bears the same mark.
+    plan = Plan(model.steps, marks, model.path is not None, lasting=lasting and not model.path)
+    readers = plan.readers(len(registry.scaling.low) if registry.scaling else None)
+    return editing({"ids": _read_id} | fields.readers_for({"label"}) | readers, _read_id, registry.names)
 
 
-def _measured(source: Source, readers: dict[str, Reader], registry: Registry, lasting: bool) -> Iterator[Documents]:
+def _measured(source: Source, model: Model[Registry], lasting: bool) -> Iterator[Documents]:
     """The batches, once scale and radius are fixed. If the data must fix them, the first run is read whole."""
-    batches = source.map(readers, _packed)
+    registry = model.stage
+    batches = source.map(_readers(model, lasting), partial(_prepared, model))
     if registry.universe is None:
         scaled_by_data = registry.numeric and registry.scale == "minmax" and not registry.bounds
         by_data = scaled_by_data or registry.delta is None

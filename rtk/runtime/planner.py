@@ -22,6 +22,8 @@ class Plan:
     marks: list[str] | None
     """Those that a stamped record must bear, if it matters."""
     from_saved_model: bool = False
+    lasting: bool = False
+    """Whether records of other runs meet these in a model, so that none may depend on what its own run held."""
     leak_proof: bool = False
     """Whether to refuse records whose terms were selected with their own labels."""
 
@@ -47,6 +49,12 @@ class Plan:
                 found = stamps.surviving(stamp.split(), type(first))
                 if cause := stamps.difference(found, self.marks):
                     raise ValueError(f"prepared otherwise than {other}: {cause}")
+                if self.lasting and (command := self._learnt_on_the_fly(found)):
+                    raise ValueError(
+                        f"`rtk {command}` learnt on the fly, so each run would prepare this record otherwise: "
+                        f"learn the model from the output of `rtk {command} --save FILE`, and give later runs "
+                        f"`rtk {command} --load FILE`"
+                    )
             if self.leak_proof and stamps.OWN_LABEL in stamp.split():
                 raise ValueError(
                     "`rtk select-features` chose this record's terms with its own label, which would leak into the "
@@ -63,6 +71,12 @@ class Plan:
             return stamp
 
         return {"stamps": read} | readers_for(self.fields(), width)
+
+    def _learnt_on_the_fly(self, marks: list[str]) -> str | None:
+        commands = [stamps.command_of(mark) for mark in marks if mark.endswith(stamps.ON_THE_FLY)]
+        if self.from_saved_model:  # Format 1 let in tolerance classes, which change little. Such a model goes on.
+            commands = [command for command in commands if command != "tolerance"]
+        return commands[0] if commands else None
 
 
 class Planner:

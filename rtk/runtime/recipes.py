@@ -1,5 +1,6 @@
 """The stages that lead from raw text to a new detector or classifier. The planner drops those already done."""
 
+from itertools import dropwhile
 from typing import TYPE_CHECKING, Any
 
 from rtk.core.stage import Stage
@@ -13,6 +14,7 @@ from rtk.runtime.steps import Step
 if TYPE_CHECKING:
     from rtk.classifiers.base import Classifier
     from rtk.events.detector import Detector
+    from rtk.regions.registry import Registry
 
 
 def _step(kind: str, whole: bool = False, **settings: object) -> Step[Stage]:
@@ -53,17 +55,37 @@ def for_classifier(settings: dict[str, Any], selection: dict[str, Any], planner:
 
     earlier = planner.lacking([_step("segment")])
     weight = _step("weight", whole=True, paper=paper)
-    # An IDF that was learnt on the fly would be another one at prediction, so the model gets its own.
-    weighted_on_the_fly = "tokens" in planner.holds and _step("weight").mark in planner.marks
     if selection:
         earlier += [_step("select-features", whole=True, **selection), weight]
-    elif weighted_on_the_fly or not planner.is_done(weight.stage):
-        earlier.append(weight)
+    else:
+        earlier += [step.unlearnt() for step in _run_on_the_fly(planner)]
+        if not planner.is_done(weight.stage):
+            earlier.append(weight)
     commands = [*map(stamps.command_of, planner.marks), *(step.stage.command for step in earlier)]
     if "characters" in kind.settings and commands and "select-features" not in commands:
         has_text = "segment" in commands and planner.first.keys() & {"title", "text"}
         settings["characters"] = "text" if has_text else "terms"
     return Model(Step(kind.configured(settings), "fit"), earlier, planner.marks)
+
+
+def for_regions(registry: "Registry", planner: Planner, lasting: bool) -> "Model[Registry]":
+    earlier = _run_on_the_fly(planner) if lasting and not registry.numeric else []
+    streams = all(step.mode == "stream" for step in earlier)
+    return Model(Step.learning(registry), earlier if streams else [], planner.marks)
+
+
+def _run_on_the_fly(planner: Planner) -> list[Step[Stage]]:
+    """The stages that learnt from this input as it went by. In a later run they would learn something else, so a
+    model has to run them itself.
+
+    A mark is only a digest, so this takes the usual settings. With others it gives nothing, and the plan refuses.
+    """
+    usual = [_step("tolerance"), _step("published-tolerance"), _step("weight"), _step("weight", paper=True)]
+    by_mark = {step.mark: step for step in usual}
+    marks = list(dropwhile(lambda mark: not mark.endswith(stamps.ON_THE_FLY), planner.marks))
+    if "tokens" not in planner.holds or not all(mark in by_mark for mark in marks):
+        return []
+    return [by_mark[mark] for mark in marks]
 
 
 def _default_method(paper: bool, numeric: bool) -> str:

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from rtk.classifiers import calibration
 from rtk.classifiers.base import Classifier
 from rtk.core.documents import Documents
 from rtk.core.stage import spans
-from rtk.errors import DataError
-from rtk.io.fields import STAMP
+from rtk.errors import DataError, counted
+from rtk.io.fields import readers_for
 from rtk.io.lines import Chunk
-from rtk.io.records import Reader, Record, amend, encode, plainly_named
+from rtk.io.records import Reader, Record, amend
 from rtk.runtime import stamps
+from rtk.runtime.examples import Examples
 from rtk.runtime.model import Model
 from rtk.runtime.planner import Plan
 from rtk.runtime.source import Source
@@ -21,8 +21,7 @@ from rtk.runtime.steps import warm_up
 from rtk.runtime.storage import Storage
 
 _PREDICTED_AT_ONCE = 2048
-_OPTIONAL_ANSWERS = {"runners_up", "explanation", "neighbours", "fold"}
-_TRAINING_FIELDS = ["id", "label", "title", "text", "tokens", "title_length", "upper", "weights", "values", STAMP]
+_OPTIONAL_ANSWERS = {"runners_up", "explanation", "neighbours", "fold", "is_copy"}
 
 
 def answered(documents: Documents) -> list[Record]:
@@ -30,6 +29,7 @@ def answered(documents: Documents) -> list[Record]:
     for record in documents.records:
         if "predicted" in record and "confidence" in record:
             amend([record], {}, _OPTIONAL_ANSWERS | ({"region", "costs"} if "costs" in record else set()))
+    documents.answers.pop("lower", None)  # The fields of a stage that runs in-process are not written.
     return amend(documents.records, documents.answers)
 
 
@@ -39,41 +39,51 @@ def train(source: Source, storage: Storage, model: Model[Classifier]) -> Iterato
         raise DataError(f"{model.path}: --save keeps no records to learn on from: start a new model with --state")
     width = len(model.stage.vocabulary) or None
     model.earlier, model.own = [step.unlearnt() for step in model.earlier], model.own.unlearnt()
-    plan = Plan(model.steps, model.input_marks(), model.path is not None)
+    plan = Plan(model.steps, model.input_marks(), model.path is not None, lasting=True)
     readers = plan.readers(width)
-    examples = [model.examples or b""]
-    earlier = Source(iter([Chunk(str(storage.path), 1, examples[0].splitlines())]))
-    batches = list(_segmented(earlier, readers, plan))
+    examples, batches = Examples(), []
+    earlier = Source(iter([Chunk(str(storage.path), 1, (model.examples or b"").splitlines())]))
+    for documents in _segmented(earlier, readers, plan):
+        examples.restore(documents)
+        batches.append(documents)
+    readers = examples.readers(readers) if storage.state else readers
     for documents in _segmented(storage.followed(source, model), readers, plan):
         yield source.encode(documents.records)
         if storage.state:
-            examples.append(encode(map(plainly_named, documents.records), _TRAINING_FIELDS))
+            examples.edit(documents)
         batches.append(replace(documents, records=[None] * len(documents)))
-    _fit(model, Documents.join(batches))
-    model.examples = b"".join(examples) if storage.state else None
+    documents = Documents.join(batches)
+    if storage.state:
+        examples.require_corrections()
+        documents, model.examples = documents.take(examples.live()), examples.saved()
+    _fit(model, documents)
     if storage.path:
         model.write(storage.path)
+    if examples.replaced:
+        source.notify(f"{counted(examples.replaced, 'known id')} replaced")
 
 
 def cross_validate(source: Source, model: Model[Classifier], plan: Plan, count: int) -> Iterator[bytes]:
     """Every record, with the answers of a model that learnt from the other folds."""
-    documents = Documents.join(list(_segmented(source, replace(plan, leak_proof=True).readers(), plan)))
-    if len(documents) < count:
-        raise DataError(f"nothing to cross-validate: {len(documents)} records cannot fill {count} folds")
-    classes = documents.classes()[1]
-    folds = calibration.stratified_folds(classes, count, seed=1)
+    from rtk.runtime.folds import deal
+
+    readers = readers_for({"id" if model.stage.numeric else "wording"}) | replace(plan, leak_proof=True).readers()
+    documents = Documents.join(list(_segmented(source, readers, plan)))
+    folds, is_copy = deal(documents, count)
+    if "wording" not in model.stage.reads():  # It was read only to find the copies.
+        documents.titles = documents.texts = []
     for fold in source.track(range(count)):
-        if classes.any() and not np.ptp(classes[folds != fold]):
-            raise DataError(f"without fold {fold + 1} only one class is left: give two classes two records each")
         fresh = _unlearnt(model)
         fresh.stage.runners_up, fresh.stage.explain = model.stage.runners_up, model.stage.explain
-        _fit(fresh, documents.take(np.flatnonzero(folds != fold)))
+        _fit(fresh, documents.take(np.flatnonzero((folds != fold) & ~is_copy)))
         rows = np.flatnonzero(folds == fold)
         for span in spans(0, len(rows), _PREDICTED_AT_ONCE):
             held = documents.take(rows[span])
             for step in fresh.steps:
                 step.stage.apply(held)
             held.answers["fold"] = [fold + 1] * len(held)
+            if is_copy.any():
+                held.answers["is_copy"] = is_copy[rows[span]].tolist()
             answered(held)
     yield from source.encode_all(documents.records)
 

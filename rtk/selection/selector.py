@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from rtk.core import term_scores
 from rtk.core.arrays import DECIMALS, Array, expect, no_floats, no_integers, require
 from rtk.core.choices import Combine, Ranking
 from rtk.core.documents import Documents, Label
@@ -14,7 +15,6 @@ from rtk.core.sparse import Sparse
 from rtk.core.tally import Union, added
 from rtk.core.terms import Terms, Vocabulary
 from rtk.errors import DataError
-from rtk.core import term_scores
 from rtk.selection.base import Selection
 from rtk.selection.nmifs import nmifs
 

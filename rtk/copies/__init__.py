@@ -1,0 +1,1 @@
+"""Finding reposts and repeated rows."""

@@ -1,0 +1,25 @@
+"""Which rows of a table repeat an earlier one."""
+
+import numpy as np
+
+from rtk.core.arrays import Array
+from rtk.core.distance import row_keys
+
+MOST_CODES = 10
+"""A column with no more distinct values is a code or a grade, and no measurement."""
+CHANCE_TWINS = 0.1
+
+
+def equal_rows_are_repeats(table: Array) -> bool:
+    """In a table of codes, or of few and coarse measurements, distinct objects are often equal."""
+    shares = [np.unique(column, return_counts=True)[1] / len(table) for column in table.T]
+    twins_by_chance = len(table) * np.prod([column @ column for column in shares])
+    return bool(max(map(len, shares)) > MOST_CODES and twins_by_chance < CHANCE_TWINS)
+
+
+def repeat_keys(table: Array, ids: list[str | None]) -> list[object]:
+    """A row and its repeats have the same key. Where equal rows prove nothing, the id must be the same too."""
+    keys = row_keys(table).tolist()
+    if equal_rows_are_repeats(table):
+        return list(keys)
+    return [(key, row if name is None else name) for row, (key, name) in enumerate(zip(keys, ids))]

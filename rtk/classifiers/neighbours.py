@@ -14,6 +14,7 @@ from rtk.core.documents import Documents
 from rtk.core.sparse import Sparse
 
 TEXT_NEIGHBOURS, NUMERIC_NEIGHBOURS = 35, 5
+ABSTAINING = 8.0
 
 
 @dataclass
@@ -86,11 +87,17 @@ class Knn(_Memory):
     settings = (*ScaledClassifier.settings, "neighbours")
 
     neighbours: int = 0
+    abstaining: float = 0.0
+    """A vote for no class, so that a text with few and faint neighbours is not sure of them."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.neighbours = self.neighbours or (NUMERIC_NEIGHBOURS if self.numeric else TEXT_NEIGHBOURS)
-        require(self.neighbours > 0, "settings")
+        require(self.neighbours > 0 and self.abstaining >= 0, "settings")
+
+    def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
+        self.abstaining = 0.0 if self.numeric else ABSTAINING
+        super().fit(matrix, classes, documents)
 
     def _scores(self, asked: Points, known: Points, classes: Array) -> tuple[Array, Array]:
         reach = self._reach(known)
@@ -101,7 +108,8 @@ class Knn(_Memory):
             )
             found.append(near.row_sums(near.data <= reach))
         votes = np.concatenate(parts)
-        return np.log(np.maximum(ratio(votes, votes.sum(1, keepdims=True)), 0) + 0.02), np.concatenate(found)
+        shares = ratio(votes, votes.sum(1, keepdims=True) + self.abstaining)
+        return np.log(np.maximum(shares, 0) + 0.02), np.concatenate(found)
 
     @staticmethod
     def _reach(known: Points) -> float:

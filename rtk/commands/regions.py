@@ -60,9 +60,8 @@ class Regions(Filter):
             if not model:
                 first = self.source.first("values", *TEXT_FIELDS)
                 numeric = "weights" not in first and ("values" in first or not first)
-                model = recipes.for_regions(
-                    Registry(numeric=numeric, **self.settings()), Planner(first), bool(self.state)
-                )
+                fresh = Registry(numeric=numeric, **self.settings())
+                model = recipes.for_regions(fresh, Planner(first), lasting=bool(self.state))
             registry = model.stage
             registry.rule = Rule.of(self.alpha, self.beta, self.costs, registry.rule) or registry.rule
             try:

@@ -12,8 +12,8 @@ from rtk.core.arrays import Array, ratio
 from rtk.core.sparse import Sparse
 
 _CELLS = 1 << 19
-CUTOFF_QUANTILE = 0.05
-"""Not the lowest score, since a quota or NMIFS lets in a few terms that score badly."""
+CUTOFF_QUANTILE = 0.15
+"""Not the lowest score, since a quota or NMIFS lets in some terms that score badly."""
 
 
 def impartial(held: Sparse, classes: Array, counts: Array, sizes: Array) -> Sparse:

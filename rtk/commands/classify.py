@@ -15,13 +15,15 @@ class Classify(Learner):
 
     Given text or tokens, it runs the earlier stages itself and keeps them in its model. --save and --state
     learn, and pass the records on unchanged. A state keeps its training records, so later runs need only the
-    new ones. --load and --folds predict.
+    new ones; a known id replaces its record, and {"op":"remove","id":…} removes it. --load and --folds predict.
 
-    Reads: `weights`, or else `values`, `tokens`, or `text` and `title`; to learn, also `label`.
+    Reads: `weights`, or else `values`, `tokens`, or `text` and `title`; to learn, also `label`; with --state, `id`
+    and `op`.
 
-    Adds: `predicted`, or null if no term is known; `confidence`, a calibrated probability; with --alpha, --beta or
-    --costs, `region` (positive to accept, boundary to defer, negative to reject) and the `costs` behind it; as
-    asked, `runners_up`, `explanation` and `fold`; for neighborhood, the count of `neighbours`.
+    Adds: `predicted`, or null if no term or n-gram is known; `confidence`, a calibrated probability; with --alpha,
+    --beta or --costs, `region` (positive to accept, boundary to defer, negative to reject) and the `costs` behind
+    it; as asked, `runners_up`, `explanation` and `fold`; with --folds, `is_copy` if any record repeats another; for
+    neighborhood, the count of `neighbours`.
 
     Streams: with --load.
     """

@@ -20,6 +20,8 @@ KEYS = 16
 _KEY_WORDS = 3
 """Machine words of UTF-8 behind a key: 8 Chinese characters, or 24 Latin letters."""
 _KEY_BITS = 44
+_BARE_HEADERS = (6, 9, 12)
+"""Bytes. A headline of one clause has no edge after a word such as 转发, so phrases begin there too."""
 _TEXTS_AT_ONCE = 1024
 
 _MARK, _WIDE, _LETTER, _DIGIT = range(4)
@@ -87,6 +89,8 @@ def _keys(bodies: Sequence[str]) -> list[list[int]]:
     words = np.ndarray((len(letters) - 7,), np.uint64, letters, strides=(1,))
     bounds, row_of_clause = edges[ends_text], np.cumsum(ends_text)[:-1] - 1
     starts, rows = np.concatenate([edges[:-1], edges[1:] - length]), np.tile(row_of_clause, 2)
+    for skipped in _BARE_HEADERS:
+        starts, rows = np.append(starts, bounds[:-1] + skipped), np.append(rows, np.arange(len(bodies)))
     inside = (starts >= bounds[rows]) & (starts + length <= bounds[rows + 1])
     starts, rows = starts[inside], rows[inside]
     hashes = np.zeros(len(starts), np.uint64)

@@ -128,7 +128,38 @@ def test_summary():
     # P(a) is 1, 2/3, 1/2 and 0.
     expected = {"objects": 2, "positive": 1, "boundary": 2, "negative": 1, "accuracy": 1 / 3, "quality": 0.5}
     assert {name: first[name] for name in expected} == pytest.approx(expected, abs=1e-6)
-    assert first["cost"] == pytest.approx(5 / 3 + 3 / 2)
+    # The last object is isolated, and so costs what deferring does when the classes are even.
+    assert first["cost"] == pytest.approx(5 / 3 + 3 / 2 + 3 / 2)
+
+
+@pytest.mark.parametrize("delta", [0, 0.5])
+def test_isolated_objects_are_no_evidence_in_a_summary(delta):
+    records = [{"id": n, "label": n % 2, "values": [n]} for n in range(10)]
+    for line in run(f"rtk regions --delta {delta} --scale none --summary", records):
+        assert (line["isolated"], line["accuracy"], line["quality"], line["cost"]) == (5, 0, 0, 2.5)
+
+
+def test_pawlaks_approximations():
+    chance = np.random.default_rng(0)
+    rows, labels = chance.integers(0, 4, (120, 3)).tolist(), chance.integers(0, 3, 120).tolist()
+    records = [{"id": n, "label": label, "values": row} for n, (label, row) in enumerate(zip(labels, rows))]
+    found = [sorted({label for label, other in zip(labels, rows) if other == row}) for row in rows]
+    output = run("rtk regions --delta 0 --alpha 1 --beta 0", records)
+    assert column(output, "upper_of") == found
+    assert column(output, "lower_of") == [classes if len(classes) == 1 else [] for classes in found]
+    summary = list(api.regions(records, delta=0, alpha=1, beta=0, summary=True))
+    positive = sum(len(classes) == 1 for classes in found)
+    assert sum(column(summary, "positive")) == column(output, "region").count("positive") == positive
+    assert sum(line["quality"] * line["objects"] for line in summary) == pytest.approx(positive, abs=1e-3)
+
+
+def test_a_state_keeps_an_idf_that_was_learnt_on_the_fly():
+    tokens, options = list(api.segment(sample("train"))), {"delta": 0.8, "fields": ["id", "neighbours", "probability"]}
+    for part in (tokens[:20], tokens[20:-1], tokens[-1:]):
+        output = list(api.regions(api.weight(part), state="s.rtk", **options))
+    assert output == list(api.regions(api.weight(tokens), **options))
+    assert len(list(api.regions([{"op": "remove", "id": 1}], state="s.rtk"))) == len(tokens) - 1
+    assert "`rtk weight` learnt on the fly" in failure("rtk weight --paper | rtk regions --state p.rtk", tokens)
 
 
 def test_the_first_run_fixes_scale_and_radius():

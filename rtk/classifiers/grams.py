@@ -49,9 +49,9 @@ class Grams:
         return ["".join(map(chr, gram)) for gram in characters.tolist()]
 
     def meaningful(self, rows: Sparse) -> Array:
-        """Which rows have an n-gram that is more than spaces and punctuation."""
+        """Which rows have a meaningful n-gram."""
         columns, places = np.unique(rows.indices, return_inverse=True)
-        means = [any(unicodedata.category(one)[0] in "LNS" for one in gram) for gram in self.spelt(columns)]
+        means = list(map(is_meaningful, self.spelt(columns)))
         return rows.row_sums(np.array(means, bool)[places]) > 0
 
     def _count(self, texts: list[str]) -> tuple[Array, Sparse]:
@@ -77,6 +77,11 @@ class Grams:
         inside = places < len(self.codes)
         inside[inside] = self.codes[places[inside]] == codes[inside]
         return np.where(inside, places, -1)
+
+
+def is_meaningful(text: str) -> bool:
+    """Whether it is more than spaces and punctuation."""
+    return any(unicodedata.category(character)[0] in "LNS" for character in text)
 
 
 def _weighted(counts: Sparse, idf: Array) -> Sparse:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from rtk.classifiers.base import CELLS, Judgement, ScaledClassifier, margins, strongest
-from rtk.classifiers.grams import Grams
+from rtk.classifiers.grams import Grams, is_meaningful
 from rtk.core.arrays import Array, expect, ratio
 from rtk.core.documents import Documents
 from rtk.core.sparse import Matrix, Sparse
@@ -82,7 +82,7 @@ class Linear(ScaledClassifier):
         expect(self.coefficients, "f", features, len(self.classes))
 
     def has_other_features(self, documents: Documents) -> bool:
-        return self.characters == "text" and any(text.strip() for text in documents.titles + documents.texts)
+        return any(map(is_meaningful, self._texts(documents)))
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         self.grams = [] if self.characters == "none" else [Grams(1), Grams(2)]
@@ -92,13 +92,12 @@ class Linear(ScaledClassifier):
             texts = self._texts(documents)
             self.marks_negation = bool(texts) and sorted(map(len, texts))[len(texts) // 2] <= SHORT_TEXT
             texts = self._marked(texts)
-            blocks = list(pool.map(lambda grams: grams.learn(texts), self.grams))
-            features = self._features(matrix, blocks).csr()
+            features = self._features(matrix, list(pool.map(lambda grams: grams.learn(texts), self.grams))).csr()
 
             def scores(held: Array) -> Array:
-                rows = np.flatnonzero(held)
-                terms = self.as_unseen(matrix, classes, rows)
-                unseen = self._features(terms, [block.take(rows) for block in blocks]).csr()
+                unseen = features[held]
+                if self.selected and not self.grams:
+                    unseen = self._features(self.as_unseen(matrix, classes, np.flatnonzero(held)), []).csr()
                 return np.stack([unseen @ view for view in self._views(features[~held], classes[~held])], -1)
 
             whole = pool.submit(self._views, features, classes)
@@ -119,7 +118,7 @@ class Linear(ScaledClassifier):
         return [ridge(features, targets, PENALTY, TOLERANCE), complement_bayes(features, members, smoothing)]
 
     def _texts(self, documents: Documents) -> list[str]:
-        if not self.grams:
+        if self.characters == "none":
             return []
         texts = [f"{title}\n\n{text}".strip() for title, text in zip(documents.titles, documents.texts)]
         if not texts or not all(texts):

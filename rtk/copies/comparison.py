@@ -6,7 +6,7 @@ as much: a Chinese character is three.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from rtk.copies.sketches import BETWEEN_CLAUSES, KEYS, Sketch
 
 LEAST_SHARED = 30
 SHARE_OF_SHORTER, SHARE_OF_LONGER = 0.65, 0.4
+ALIKE_SHARE = 0.75
 INSERTED_SHARE = 1 / 3
 """Of what two texts share: the most that may have been put in between."""
 ENOUGH_FOR_ANOTHER_ENDING, ENOUGH_FOR_ANOTHER_HEADER = 36, 300
@@ -80,15 +81,36 @@ class Difference(NamedTuple):
 
 
 def is_copy(ours: Sketch, theirs: Sketch) -> bool:
-    if len(ours.keys) == len(theirs.keys) == KEYS and len(set(ours.keys) & set(theirs.keys)) < LEAST_SHARED_KEYS:
+    if _share_few_keys(ours, theirs):
         return False
     if ours.date and theirs.date and ours.date != theirs.date and _size(ours.body) < LONG_TEXT:
         return False  # Nothing else may tell one day's notice from the next.
     return _bodies_agree(ours.body, theirs.body) and _titles_agree(ours, theirs)
 
 
+def is_alike(ours: Sketch, theirs: Sketch) -> bool:
+    """Whether their wording is nearly the same, whatever the rest means."""
+    if _share_few_keys(ours, theirs):
+        return False
+    sides = _clauses(ours.body), _clauses(theirs.body)
+    longer = max(_size("".join(clauses)) for clauses in sides)
+    return _shared(sides[0], _differences(*sides)) >= max(LEAST_SHARED, ALIKE_SHARE * longer)
+
+
+def _share_few_keys(ours: Sketch, theirs: Sketch) -> bool:
+    return len(ours.keys) == len(theirs.keys) == KEYS and len(set(ours.keys) & set(theirs.keys)) < LEAST_SHARED_KEYS
+
+
+def _clauses(body: str) -> list[str]:
+    return body.split(BETWEEN_CLAUSES, MOST_CLAUSES)[:MOST_CLAUSES]
+
+
+def _shared(ours: list[str], differences: Iterable[Difference]) -> int:
+    return _size("".join(ours)) - sum(_size(difference.ours) for difference in differences)
+
+
 def _bodies_agree(ours: str, theirs: str) -> bool:
-    sides = [body.split(BETWEEN_CLAUSES, MOST_CLAUSES)[:MOST_CLAUSES] for body in (ours, theirs)]
+    sides = _clauses(ours), _clauses(theirs)
     shorter, longer = sorted(("".join(clauses) for clauses in sides), key=len)
     if shorter == longer:
         return True
@@ -98,7 +120,7 @@ def _bodies_agree(ours: str, theirs: str) -> bool:
     if _holds(longer, shorter):
         return True
     differences = list(_differences(*sides))
-    shared = _size("".join(sides[0])) - sum(_size(difference.ours) for difference in differences)
+    shared = _shared(sides[0], differences)
     return shared >= needed and _are_those_of_a_repost(differences, shared)
 
 

@@ -1,6 +1,6 @@
 """Which earlier document, if any, each new one is a copy of."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from rtk.copies.comparison import is_copy
 from rtk.copies.sketches import BETWEEN_CLAUSES, Sketch
@@ -13,7 +13,8 @@ MOST_COMPARISONS = 4
 class CopyFinder:
     """It numbers documents from 0 and never looks ahead, so it makes no difference how a stream is cut into batches."""
 
-    def __init__(self) -> None:
+    def __init__(self, matches: Callable[[Sketch, Sketch], bool] = is_copy) -> None:
+        self._matches = matches
         self._seen = 0
         self._exact: dict[tuple[str, str, str], int] = {}
         self._holders: dict[int | str, tuple[tuple[int, int, Sketch], ...]] = {}
@@ -31,7 +32,7 @@ class CopyFinder:
             return first
         # A text too short for a phrase is its own key.
         keys: list[int | str] = [*sketch.keys] or [sketch.body.replace(BETWEEN_CLAUSES, "")]
-        first = next((first for _, first, earlier in self._candidates(keys) if is_copy(sketch, earlier)), number)
+        first = next((first for _, first, earlier in self._candidates(keys) if self._matches(sketch, earlier)), number)
         self._exact[sketch.title, sketch.body, sketch.date] = first
         entry = ((number, first, sketch),)
         for key in keys:

@@ -6,12 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from rtk.classifiers.calibration import stratified_folds
+from rtk.copies.comparison import is_alike
 from rtk.copies.finder import CopyFinder
-from rtk.copies.sketches import sketch
+from rtk.copies.sketches import Sketch, sketch
 from rtk.copies.tables import repeat_keys
 from rtk.core.arrays import Array
 from rtk.core.documents import Documents
 from rtk.errors import DataError
+from rtk.io.fields import readers_for
+from rtk.io.records import Reader, Record
+
+LARGEST_FAMILY = 5
+"""So many texts that are nearly alike are versions of one. More are a kind of text, which is there to be learnt."""
 
 
 class Deal(NamedTuple):
@@ -20,15 +26,30 @@ class Deal(NamedTuple):
     """Marks each record that repeats an earlier one, label and all. It is neither learnt from nor scored."""
 
 
+def copy_readers(numeric: bool) -> dict[str, Reader]:
+    """For the fields that help to tell copies. Where nothing else needs them, one of another type is passed over."""
+
+    def if_readable(read: Reader) -> Reader:
+        def lenient(record: Record) -> object:
+            try:
+                return read(record)
+            except ValueError:
+                return ""
+
+        return lenient
+
+    return {name: if_readable(read) for name, read in readers_for({"id" if numeric else "wording"}).items()}
+
+
 def deal(documents: Documents, count: int) -> Deal:
     """The first copies fall as they would without the others, and the others follow them."""
-    firsts = _first_copies(documents)
+    firsts, families = _relatives(documents)
     originals = np.unique(firsts)
     if len(originals) < count:
         kind = "records" if len(originals) == len(documents) else "distinct records"
         raise DataError(f"nothing to cross-validate: {len(originals)} {kind} cannot fill {count} folds")
     classes = documents.classes()[1]
-    folds = stratified_folds(classes[originals], count, seed=1)[np.searchsorted(originals, firsts)]
+    folds = stratified_folds(classes[originals], count, seed=1)[np.searchsorted(originals, families)]
     for fold in range(count):
         if classes.any() and not np.ptp(classes[folds != fold]):
             raise DataError(
@@ -37,20 +58,32 @@ def deal(documents: Documents, count: int) -> Deal:
     return Deal(folds, _first_equal(zip(firsts.tolist(), classes.tolist())) != np.arange(len(firsts)))
 
 
-def _first_copies(documents: Documents) -> Array:
+def _relatives(documents: Documents) -> tuple[Array, Array]:
+    """For each record its first copy, and the first record of those that must share its fold."""
     if documents.values:
-        return _first_equal(repeat_keys(np.array(documents.values, float), list(documents.ids)))
-    titles, texts = documents.titles, documents.texts
-    wordless = [row for row, (title, text) in enumerate(zip(titles, texts)) if not title and not text]
-    if wordless and not len(documents.tokens) and not any(documents.stamps):
-        # The user's own weights may have the same terms in every record.
-        return _first_equal(documents.weights.row_keys(by_data=True).tolist())
-    if wordless:
-        texts = list(texts)
+        firsts = _first_equal(repeat_keys(np.array(documents.values, float), list(documents.ids)))
+        return firsts, firsts
+    titles, texts = documents.titles, list(documents.texts)
+    if wordless := [row for row, (title, text) in enumerate(zip(titles, texts)) if not title and not text]:
+        if not len(documents.tokens) and not any(documents.stamps):
+            # The user's own weights may have the same terms in every record.
+            firsts = _first_equal(documents.weights.row_keys(by_data=True).tolist())
+            return firsts, firsts
         terms = documents.tokens if len(documents.tokens) else documents.weights
         for row, words in zip(wordless, terms.take(np.array(wordless)).lists()):
             texts[row] = ",".join(words)
-    return np.array(CopyFinder().add(sketch(titles, texts)), np.int64)
+    sketches = sketch(titles, texts)
+    firsts = np.array(CopyFinder().add(sketches), np.int64)
+    return firsts, _families(sketches, firsts)
+
+
+def _families(sketches: list[Sketch], firsts: Array) -> Array:
+    """A text with a word changed may be no copy, and yet gives away the label of the other."""
+    originals, places = np.unique(firsts, return_inverse=True)
+    heads = np.array(CopyFinder(is_alike).add(sketches[row] for row in originals.tolist()), np.int64)
+    is_family = np.bincount(heads)[heads] <= LARGEST_FAMILY
+    families: Array = np.where(is_family, originals[heads], originals)[places]
+    return families
 
 
 def _first_equal(keys: Iterable[object]) -> Array:

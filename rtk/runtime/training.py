@@ -9,7 +9,6 @@ from rtk.classifiers.base import Classifier
 from rtk.core.documents import Documents
 from rtk.core.stage import spans
 from rtk.errors import DataError, counted
-from rtk.io.fields import readers_for
 from rtk.io.lines import Chunk
 from rtk.io.records import Reader, Record, amend
 from rtk.runtime import stamps
@@ -65,9 +64,9 @@ def train(source: Source, storage: Storage, model: Model[Classifier]) -> Iterato
 
 def cross_validate(source: Source, model: Model[Classifier], plan: Plan, count: int) -> Iterator[bytes]:
     """Every record, with the answers of a model that learnt from the other folds."""
-    from rtk.runtime.folds import deal
+    from rtk.runtime.folds import copy_readers, deal
 
-    readers = readers_for({"id" if model.stage.numeric else "wording"}) | replace(plan, leak_proof=True).readers()
+    readers = copy_readers(model.stage.numeric) | replace(plan, leak_proof=True).readers()
     documents = Documents.join(list(_segmented(source, readers, plan)))
     folds, is_copy = deal(documents, count)
     if "wording" not in model.stage.reads():  # It was read only to find the copies.

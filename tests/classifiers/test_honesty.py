@@ -58,6 +58,19 @@ def test_a_copy_with_another_label_shares_the_fold_and_is_scored():
     assert "2 distinct records cannot fill 3 folds" in failure("rtk classify --folds 3", records[:2] * 5)
 
 
+def test_versions_of_a_text_share_a_fold_but_the_notices_of_a_template_do_not():
+    records = only(noise(30), "text")
+    versions = [record | {"text": record["text"][:30] + "某" + record["text"][31:]} for record in records]
+    notices = [
+        {"label": 0, "text": f"临川水文站今晨发布通报，青岚江的水位是{number}米，请沿岸居民留意"}
+        for number in range(12)
+    ]
+    output = list(api.classify(records + versions + notices, folds=4))
+    folds = column(output, "fold")
+    assert folds[:30] == folds[30:60] and set(folds[60:]) == {1, 2, 3, 4}
+    assert "is_copy" not in output[0]
+
+
 def test_own_weights_on_the_same_terms_are_no_copies():
     records = [record | {"weights": dict(zip("abcd", record.pop("values")))} for record in only(noise(20), "values")]
     assert next(api.evaluate(api.classify(records, folds=4)))["records"] == 20
@@ -128,6 +141,8 @@ def test_n_grams_answer_where_no_token_is_known():
 def test_texts_without_any_word_can_be_learnt():
     learn([{"label": "bad", "text": "😡"}, {"label": "good", "text": "😋"}])
     assert column(predict([{"text": "😡😡😡"}], explain=True), "predicted") == ["bad"]
+    with pytest.raises(api.DataError, match="nothing to learn from"):
+        learn([{"label": "bad", "text": "。"}, {"label": "good", "text": "<br>"}])
 
 
 @pytest.mark.parametrize("method", ["neighborhood", "knn"])

@@ -4,10 +4,13 @@ import numpy as np
 
 from rtk.core.arrays import Array
 from rtk.core.distance import row_keys
+from rtk.core.terms import Terms
 
 MOST_CODES = 10
 """A column with no more distinct values is a code or a grade, and no measurement."""
 CHANCE_TWINS = 0.1
+FEWEST_TERMS = 4
+"""Weights on fewer terms are often equal by chance."""
 
 
 def equal_rows_are_repeats(table: Array) -> bool:
@@ -23,3 +26,9 @@ def repeat_keys(table: Array, ids: list[str | None]) -> list[object]:
     if equal_rows_are_repeats(table):
         return list(keys)
     return [(key, row if name is None else name) for row, (key, name) in enumerate(zip(keys, ids))]
+
+
+def weight_keys(weights: Terms) -> list[object]:
+    """The same for a user's own weights, whose terms may be the same in every row and so tell nothing."""
+    keys = zip(weights.row_keys(by_data=True).tolist(), weights.sizes.tolist())
+    return [(key, None if size >= FEWEST_TERMS else row) for row, (key, size) in enumerate(keys)]

@@ -9,7 +9,7 @@ from rtk.classifiers.calibration import stratified_folds
 from rtk.copies.comparison import is_alike
 from rtk.copies.finder import CopyFinder
 from rtk.copies.sketches import Sketch, sketch
-from rtk.copies.tables import repeat_keys
+from rtk.copies.tables import repeat_keys, weight_keys
 from rtk.core.arrays import Array
 from rtk.core.documents import Documents
 from rtk.errors import DataError
@@ -66,8 +66,7 @@ def _relatives(documents: Documents) -> tuple[Array, Array]:
     titles, texts = documents.titles, list(documents.texts)
     if wordless := [row for row, (title, text) in enumerate(zip(titles, texts)) if not title and not text]:
         if not len(documents.tokens) and not any(documents.stamps):
-            # The user's own weights may have the same terms in every record.
-            firsts = _first_equal(documents.weights.row_keys(by_data=True).tolist())
+            firsts = _first_equal(weight_keys(documents.weights))
             return firsts, firsts
         terms = documents.tokens if len(documents.tokens) else documents.weights
         for row, words in zip(wordless, terms.take(np.array(wordless)).lists()):

@@ -71,9 +71,10 @@ def test_versions_of_a_text_share_a_fold_but_the_notices_of_a_template_do_not():
     assert "is_copy" not in output[0]
 
 
-def test_own_weights_on_the_same_terms_are_no_copies():
+def test_own_weights_on_the_same_terms_are_copies_only_if_equal():
     records = [record | {"weights": dict(zip("abcd", record.pop("values")))} for record in only(noise(20), "values")]
-    assert next(api.evaluate(api.classify(records, folds=4)))["records"] == 20
+    (scores,) = api.evaluate(api.classify(records + records[:3], folds=4))
+    assert (scores["records"], scores["copies"]) == (20, 3)
 
 
 @pytest.mark.parametrize("method", CLASSIFIERS)

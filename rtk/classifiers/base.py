@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from rtk.classifiers import calibration
+from rtk.classifiers import calibration, selected
 from rtk.core.arrays import DECIMALS, Array, expect, require
 from rtk.core.choices import ScaleName
-from rtk.core.decision import REGIONS, Rule
+from rtk.core.decision import BOUNDARY, NEGATIVE, REGIONS, Rule
 from rtk.core.distance import Scale
 from rtk.core.documents import Documents, Label
 from rtk.core.sparse import Sparse
@@ -19,6 +19,17 @@ from rtk.errors import DataError
 
 EXPLAINING_TERMS = 10
 CELLS = 1 << 19
+_NEVER_CERTAIN = 1 - 1e-12
+"""A confidence of 1 is only rounded to that."""
+
+
+class Judgement(NamedTuple):
+    scores: Array
+    """Records × classes (× views)."""
+    informed: Array
+    """For which records they mean anything."""
+    remote: Array | bool = False
+    """Which records are so far from all training records that the scores give only a guess."""
 
 
 @dataclass
@@ -36,6 +47,8 @@ class Classifier(Stage):
     classes: list[Label] = field(default_factory=list)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     gains: Array = field(default_factory=lambda: np.ones(1))
+    selected: bool = False
+    """Whether the labels of its training records helped to select their terms."""
 
     def __post_init__(self) -> None:
         self.runners_up = 0
@@ -51,14 +64,14 @@ class Classifier(Stage):
         return {"values" if self.numeric else "weights", "label"}
 
     def validate(self) -> None:
-        require(len(set(self.classes)) == len(self.classes) >= 2 and len(self.vocabulary), "classes")
+        require(len(set(self.classes)) == len(self.classes) >= 2, "classes")
+        require(len(self.vocabulary) or not self.numeric, "columns")
         expect(self.gains, "f", self.views, low=0)
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         raise NotImplementedError
 
-    def judge(self, matrix: Sparse, documents: Documents) -> tuple[Array, Array]:
-        """Scores, as records × classes (× views), and for which records they mean anything."""
+    def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
         raise NotImplementedError
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
@@ -69,13 +82,17 @@ class Classifier(Stage):
         self.classes, classes = documents.classes()
         if len(self.classes) < 2:
             raise DataError(f"every record has the label {self.classes[0]!r}; a classifier needs two classes")
+        self.selected = any(documents.learnt_from)
         if self.numeric:
             self.vocabulary = Vocabulary([str(column + 1) for column in range(len(documents.values[0]))])
         else:
             self.vocabulary = Vocabulary(sorted(documents.weights.compact().vocabulary))
-        if not len(self.vocabulary):
+        if not len(self.vocabulary) and not self.has_other_features(documents):
             raise DataError("no record has a term, so there is nothing to learn from")
         self.fit(self._matrix(documents), classes, documents)
+
+    def has_other_features(self, documents: Documents) -> bool:
+        return False
 
     def calibrate(self, scores: list[Array], classes: list[Array]) -> None:
         """`scores` are of held-out records, with or without a last axis of views."""
@@ -86,21 +103,31 @@ class Classifier(Stage):
         return Terms.named(matrix, self.vocabulary.terms).row_keys(by_data)
 
     def folds(self, matrix: Sparse, classes: Array) -> list[Array]:
-        return list(calibration.held_out(classes, self.row_keys(matrix, by_data=self.numeric)))
+        enough = calibration.ENOUGH_AFTER_SELECTION if self.selected else calibration.ENOUGH
+        return list(calibration.held_out(classes, self.row_keys(matrix, by_data=self.numeric), enough))
+
+    def as_unseen(self, matrix: Sparse, classes: Array, rows: Array) -> Sparse:
+        """These training rows, less what their own labels put in them through a selection."""
+        held = matrix.take(rows)
+        if not self.selected:
+            return held
+        counts = matrix.binary().by_class(classes, len(self.classes))
+        return selected.impartial(held, classes[rows], counts, np.bincount(classes).astype(float))
 
     def _matrix(self, documents: Documents) -> Sparse:
         if self.numeric:
             return Sparse.from_dense(np.array(documents.values, float))
         return self.vocabulary.known(documents.weights)
 
-    def logits(self, documents: Documents) -> tuple[Array, Array]:
-        """Records × classes, and for which records they mean anything."""
-        scores, informed = self.judge(self._matrix(documents), documents)
-        return (np.atleast_3d(scores) * self.gains).sum(2), informed
+    def logits(self, documents: Documents) -> Judgement:
+        """With calibrated scores, as records × classes."""
+        judged = self.judge(self._matrix(documents), documents)
+        return judged._replace(scores=(np.atleast_3d(judged.scores) * self.gains).sum(2))
 
     def apply(self, documents: Documents) -> None:
-        logits, informed = self.logits(documents)
+        logits, informed, remote = self.logits(documents)
         ranking = np.argsort(-logits, axis=1, kind="stable")[:, : self.runners_up + 1]
+        logits[remote] = 0  # A guess is as likely as any other class.
         shares = np.take_along_axis(calibration.softmax(logits), ranking, 1).round(DECIMALS)
         winners, known = ranking[:, 0], informed.tolist()
         answers: dict[str, Sequence[object]] = {
@@ -108,7 +135,9 @@ class Classifier(Stage):
             "confidence": np.where(informed, shares[:, 0], 0.0).tolist(),
         }
         if self.rule:
-            regions = np.where(informed, self.rule.regions(shares[:, 0]), REGIONS.index("negative"))
+            regions = self.rule.regions(np.minimum(shares[:, 0], _NEVER_CERTAIN))
+            regions[remote] = np.maximum(regions[remote], BOUNDARY)
+            regions[~informed] = NEGATIVE
             answers["region"] = [REGIONS[region] for region in regions.tolist()]
             answers["costs"] = [self.rule.losses] * len(documents)
         if self.runners_up:
@@ -117,14 +146,14 @@ class Classifier(Stage):
                 for *row, ok in zip(ranking[:, 1:].tolist(), shares[:, 1:].tolist(), known)
             ]
         if self.explain:
-            answers["explanation"] = self._explanations(self._matrix(documents), winners)
+            explanations = self.explanations(documents, winners)
+            answers["explanation"] = [terms if ok else {} for terms, ok in zip(explanations, known)]
         documents.answers = answers | documents.answers
 
-    def _explanations(self, matrix: Sparse, winners: Array) -> list[dict[str, float]]:
-        credit = self.credit(matrix, winners).astype(float).round(DECIMALS)
+    def explanations(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
+        matrix = self._matrix(documents)
         names = self.columns or self.vocabulary.terms
-        best = Terms.named(matrix.with_data(credit), names).keep(credit > 0).top(EXPLAINING_TERMS)
-        return [dict(sorted(terms.items(), key=lambda item: -item[1])) for terms in best.dicts()]
+        return strongest(Terms.named(matrix.with_data(self.credit(matrix, winners)), names))
 
 
 @dataclass
@@ -149,6 +178,13 @@ class ScaledClassifier(Classifier):
         table = matrix.data.reshape(len(matrix), matrix.width)
         self.scaling = self.scaling or Scale.fit(table, self.scale)
         return self.scaling(table)
+
+
+def strongest(credit: Terms) -> list[dict[str, float]]:
+    """The terms of each row that did most, from the strongest down."""
+    credit = credit.with_data(credit.data.astype(float).round(DECIMALS))
+    best = credit.keep(credit.data > 0).top(EXPLAINING_TERMS)
+    return [dict(sorted(terms.items(), key=lambda item: -item[1])) for terms in best.dicts()]
 
 
 def margins(votes: Array, winners: Array) -> Array:

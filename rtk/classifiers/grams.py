@@ -1,5 +1,6 @@
 """Character unigrams and bigrams, as TF-IDF rows."""
 
+import unicodedata
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from rtk.core.arrays import Array, expect, no_floats, no_integers, require, run_starts
 from rtk.core.numbering import code_points
 from rtk.core.sparse import Sparse, offsets
+from rtk.text.negation import NEGATED
 
 _CHARACTER_BITS = 21
 _TEXTS_AT_ONCE = 1 << 20
@@ -40,6 +42,18 @@ class Grams:
         idf = np.append(self.idf, self.idf.max(initial=1))[places]
         return _weighted(counts, idf).renumbered(places, len(self.codes))
 
+    def spelt(self, columns: Array) -> list[str]:
+        """These n-grams as text."""
+        shifts = _CHARACTER_BITS * np.arange(self.size)[::-1]
+        characters = (self.codes[columns, None] >> shifts) % NEGATED
+        return ["".join(map(chr, gram)) for gram in characters.tolist()]
+
+    def meaningful(self, rows: Sparse) -> Array:
+        """Which rows have a meaningful n-gram."""
+        columns, places = np.unique(rows.indices, return_inverse=True)
+        means = list(map(is_meaningful, self.spelt(columns)))
+        return rows.row_sums(np.array(means, bool)[places]) > 0
+
     def _count(self, texts: list[str]) -> tuple[Array, Sparse]:
         """The n-grams that occur, and their counts in each text."""
         lengths = np.fromiter(map(len, texts), np.int64)
@@ -63,6 +77,11 @@ class Grams:
         inside = places < len(self.codes)
         inside[inside] = self.codes[places[inside]] == codes[inside]
         return np.where(inside, places, -1)
+
+
+def is_meaningful(text: str) -> bool:
+    """Whether it is more than spaces and punctuation."""
+    return any(unicodedata.category(character)[0] in "LNS" for character in text)
 
 
 def _weighted(counts: Sparse, idf: Array) -> Sparse:

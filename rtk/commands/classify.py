@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 from rtk.commands import shared
@@ -14,13 +15,15 @@ class Classify(Learner):
 
     Given text or tokens, it runs the earlier stages itself and keeps them in its model. --save and --state
     learn, and pass the records on unchanged. A state keeps its training records, so later runs need only the
-    new ones. --load and --folds predict.
+    new ones; a known id replaces its record, and {"op":"remove","id":…} removes it. --load and --folds predict.
 
-    Reads: `weights`, or else `values` and their `columns`, `tokens`, or `text` and `title`; to learn, also `label`.
+    Reads: `weights`, or else `values` and their `columns`, `tokens`, or `text` and `title`; to learn, also `label`;
+    with --state, `id` and `op`.
 
-    Adds: `predicted`, or null if no term is known; `confidence`, a calibrated probability; with --alpha, --beta or
-    --costs, `region` (positive to accept, boundary to defer, negative to reject) and the `costs` behind it; as
-    asked, `runners_up`, `explanation` and `fold`; for neighborhood, the count of `neighbours`.
+    Adds: `predicted`, or null if no term or n-gram is known; `confidence`, a calibrated probability; with --alpha,
+    --beta or --costs, `region` (positive to accept, boundary to defer, negative to reject) and the `costs` behind
+    it; as asked, `runners_up`, `explanation` and `fold`; with --folds, `is_copy` if any record repeats another; for
+    neighborhood, the count of `neighbours`.
 
     Streams: with --load.
     """
@@ -75,7 +78,7 @@ class Classify(Learner):
             classifier.columns = model.columns
             plan = Plan(model.steps, [], bool(saved)) if classifier.numeric else planner.plan(model)
             if self.load:
-                readers = plan.readers(len(classifier.vocabulary), model.columns or None)
+                readers = replace(plan, lasting=True).readers(len(classifier.vocabulary), model.columns or None)
                 yield from flow(
                     self.source, readers, plan.steps, lambda batch: self.source.encode(training.answered(batch))
                 )

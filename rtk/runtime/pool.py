@@ -1,0 +1,89 @@
+"""Forked workers. They share the loaded model, and need no imports of their own.
+
+Each has a connection to itself, so one that dies takes nothing shared with it. The pools of the standard library
+share a queue, and wait for ever on a worker that was killed while it held that.
+"""
+
+import os
+import pickle
+import signal
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
+from queue import SimpleQueue
+from typing import Generic, NoReturn, TypeVar
+
+from rtk.errors import DataError
+from rtk.io.lines import Chunk
+
+T = TypeVar("T")
+
+_ENDED = "a worker process ended unexpectedly: it was killed, perhaps for want of memory (try --jobs 1)"
+
+
+class Pool(Generic[T]):
+    def __init__(self, work: Callable[[Chunk], T], jobs: int) -> None:
+        self._workers: dict[int, Connection] = {}
+        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        for _ in range(jobs):
+            ours, theirs = Pipe()
+            if not (pid := os.fork()):
+                _serve(work, theirs, [ours, *self._workers.values()])
+            theirs.close()
+            self._workers[pid] = ours
+            self._idle.put(ours)
+        # Twice as many, so that the next chunk is packed while a worker is still busy.
+        self._couriers = ThreadPoolExecutor(2 * jobs)
+
+    def submit(self, chunk: Chunk) -> Future[T]:
+        return self._couriers.submit(self._exchange, chunk)
+
+    def _exchange(self, chunk: Chunk) -> T:
+        request = pickle.dumps(chunk, pickle.HIGHEST_PROTOCOL)
+        connection = self._idle.get()
+        try:
+            connection.send_bytes(request)
+            reply = connection.recv_bytes()
+        except (EOFError, OSError):
+            raise DataError(_ENDED) from None
+        finally:
+            self._idle.put(connection)
+        outcome: T | Exception = pickle.loads(reply)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def require_alive(self) -> None:
+        """Only while no chunk is under way: there is then nothing to read, unless it is the end."""
+        if any(connection.poll() for connection in self._workers.values()):
+            raise DataError(_ENDED)
+
+    def close(self) -> None:
+        for pid in self._workers:
+            with suppress(ProcessLookupError, ChildProcessError):  # A Python program may reap its children itself.
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+        self._couriers.shutdown(cancel_futures=True)
+        for connection in self._workers.values():
+            connection.close()
+
+
+def _serve(work: Callable[[Chunk], object], connection: Connection, parents_ends: list[Connection]) -> NoReturn:
+    """A worker leaves signals to its parent, and ends when the parent does, however that is."""
+    try:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        for end in parents_ends:
+            end.close()
+        while True:
+            chunk = connection.recv()
+            try:
+                outcome = work(chunk)
+            except Exception as error:
+                error.add_note(traceback.format_exc())
+                outcome = error
+            connection.send_bytes(pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL))
+    finally:
+        os._exit(1)

@@ -2,15 +2,18 @@
 
 import io
 import logging
+import os
+import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rtk.core.arrays import Array, ratio
-from rtk.errors import DataError, UsageError
+from rtk.errors import DataError, UsageError, printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,12 +24,35 @@ MOST_CLASSES = 60
 _TICKS = np.array([0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95])
 
 
-def _figure(size: float) -> "Figure":
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+def _import_matplotlib() -> None:
+    """It fails on a backend that is not installed, such as the one that Jupyter hands down. A file needs none."""
+    backend = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", None)
     try:
-        from matplotlib.figure import Figure
+        import matplotlib
     except ImportError:
         raise UsageError("--plot needs matplotlib: install rtk with its `plot` extra") from None
+    finally:
+        if backend:
+            os.environ["MPLBACKEND"] = backend
+    if backend:  # A Python program may want it for its own plots.
+        with suppress(ValueError):
+            matplotlib.rcParams["backend"] = backend
+
+
+@contextmanager
+def _default_style() -> Iterator[None]:
+    """Whatever a matplotlibrc says."""
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    _import_matplotlib()
+    import matplotlib.style
+
+    with matplotlib.style.context("default"):
+        yield
+
+
+def _figure(size: float) -> "Figure":
+    from matplotlib.figure import Figure
+
     return Figure(figsize=(size + 1, size), dpi=130, layout="constrained")
 
 
@@ -52,6 +78,7 @@ def _font_for(labels: Sequence[str]) -> "FontProperties":
     raise DataError("no installed font can draw these labels: install one, such as Noto Sans CJK (fonts-noto-cjk)")
 
 
+@_default_style()
 def det_plot(miss: Array, false_alarm: Array, cost: Array, kind: str) -> bytes:
     def deviate(rates: Array) -> Array:
         return np.array([NormalDist().inv_cdf(rate) for rate in np.clip(rates, 1e-5, 1 - 1e-5).tolist()])
@@ -70,13 +97,14 @@ def det_plot(miss: Array, false_alarm: Array, cost: Array, kind: str) -> bytes:
     return _rendered(figure, kind)
 
 
+@_default_style()
 def confusion_plot(labels: Sequence[str], counts: Array, kind: str) -> bytes:
     if len(labels) > MOST_CLASSES:
         raise DataError(f"--plot draws at most {MOST_CLASSES} classes, not {len(labels)}: use --confusion")
     figure = _figure(3 + 0.4 * len(labels))
     axes, shares = figure.subplots(), ratio(counts, counts.sum(1, keepdims=True))
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    names = [label[:24] for label in labels]
+    names = [printable(label[:24]) for label in labels]
     style: dict[str, Any] = {"fontproperties": _font_for(labels), "parse_math": False}
     axes.set_xticks(range(counts.shape[1]), [*names, "(none)"][: counts.shape[1]], rotation=45, ha="right", **style)
     axes.set_yticks(range(len(names)), names, **style)

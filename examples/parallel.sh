@@ -6,12 +6,11 @@ test=$2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# Records are dealt round, so that every shard has several classes.
-split --number "r/${3:-2}" "$1" "$work/shard."
+split --elide-empty-files --number "r/${3:-2}" "$1" "$work/shard."
 each() { parallel --halt now,fail=1 --keep-order "$@"; }
 each 'rtk segment --jobs 1 {} >{}.in' ::: "$work"/shard.??
 
-# Each stage is learnt on the output of the merged stages before it.
+# Each stage is learnt on the output of the merged stages before it. With --shard, one class in a shard is enough.
 learn() {
   local name=$1
   shift
@@ -19,9 +18,9 @@ learn() {
   rtk merge "$work"/shard.??.rtk --save "$name.rtk"
   each "rtk $1 --jobs 1 --load $name.rtk {}.in >{}.out && mv {}.out {}.in" ::: "$work"/shard.??
 }
-learn features select-features --top 2800
+learn features select-features --top 2800 --shard
 learn idf weight
-learn model classify --method soft-set
+learn model classify --method soft-set --shard
 
 each --pipe --block 4M 'rtk segment --jobs 1 | rtk select-features --load features.rtk |
   rtk weight --load idf.rtk | rtk classify --load model.rtk' <"$test"

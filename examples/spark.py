@@ -14,7 +14,8 @@ from pathlib import Path
 
 from pyspark import SparkConf, SparkContext
 
-STAGES = [["select-features", "--top", "2800"], ["weight"], ["classify", "--method", "soft-set"]]
+# With --shard, one class in a partition is enough.
+STAGES = [["select-features", "--top", "2800", "--shard"], ["weight"], ["classify", "--method", "soft-set", "--shard"]]
 
 
 def piped(records, *arguments):
@@ -30,6 +31,8 @@ def on_spark(spark, train_path, test_path, folder):
         def learn(number, lines, stage=stage, model=model):
             shard = f"{model}.{number}"
             data = "\n".join(lines).encode()
+            if not data.strip():
+                return []
             subprocess.run(["rtk", *stage, "--save", shard], input=data, stdout=subprocess.DEVNULL, check=True)
             return [shard]
 

@@ -64,7 +64,7 @@ class Classifier(Stage):
         return {"values" if self.numeric else "weights", "label"}
 
     def validate(self) -> None:
-        require(len(set(self.classes)) == len(self.classes) >= 2, "classes")
+        require(len(set(self.classes)) == len(self.classes) >= (2 if self.unmergeable else 1), "classes")
         require(len(self.vocabulary) or not self.numeric, "columns")
         expect(self.gains, "f", self.views, low=0)
 
@@ -80,16 +80,20 @@ class Classifier(Stage):
 
     def learn(self, documents: Documents) -> None:
         self.classes, classes = documents.classes()
-        if len(self.classes) < 2:
-            raise DataError(f"every record has the label {self.classes[0]!r}; a classifier needs two classes")
+        self.refuse_shortcoming()
         self.selected = any(documents.learnt_from)
         if self.numeric:
             self.vocabulary = Vocabulary([str(column + 1) for column in range(len(documents.values[0]))])
         else:
             self.vocabulary = Vocabulary(sorted(documents.weights.compact().vocabulary))
-        if not len(self.vocabulary) and not self.has_other_features(documents):
+        if not len(self.vocabulary) and not self.has_other_features(documents) and not self.shard:
             raise DataError("no record has a term, so there is nothing to learn from")
         self.fit(self._matrix(documents), classes, documents)
+
+    def shortcoming(self) -> str | None:
+        if len(self.classes) == 1:
+            return f"every record has the label {self.classes[0]!r}; a classifier needs two classes"
+        return None
 
     def has_other_features(self, documents: Documents) -> bool:
         return False

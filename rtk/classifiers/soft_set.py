@@ -173,6 +173,8 @@ class SoftSet(Classifier):
     def settle(self) -> None:
         dropped = reduction.dispensable(self.moments, self.moments_of_ones)
         self.gains, scores, classes = np.eye(self.views)[0], [], []
+        if self.shortcoming() or not len(self.vocabulary):  # A shard, which is calibrated once it is merged.
+            return
         for held in self.folds(self.sample, self.sample_classes):
             part = self.sample.take(np.flatnonzero(held))
             sums, squares, sizes = self._totals(part, self.sample_classes[held])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Self
 
 from rtk.core.documents import Documents
-from rtk.errors import UsageError
+from rtk.errors import DataError, UsageError
 
 
 class Stage:
@@ -25,6 +25,8 @@ class Stage:
     """Why models of shards cannot be added up, unless they can."""
     learns: ClassVar[bool] = True
     needs_scipy: ClassVar[bool] = False
+    shard = False
+    """Whether this run learns a part that is to be merged, and so may have a `shortcoming`. It is not saved."""
 
     @classmethod
     def configured(cls, settings: Mapping[str, Any]) -> Self:
@@ -59,6 +61,14 @@ class Stage:
 
     def has_learnt(self) -> bool:
         return True
+
+    def shortcoming(self) -> str | None:
+        """Why what it has learnt cannot be applied, if that is so. The model of one shard may have such a reason."""
+        return None
+
+    def refuse_shortcoming(self) -> None:
+        if (cause := self.shortcoming()) and not self.shard:
+            raise DataError(cause if self.unmergeable else f"{cause} (for a part that you will merge, give --shard)")
 
     def absorb(self, other: Self) -> None:
         """Add what another stage with the same settings learnt from other records."""

@@ -59,8 +59,7 @@ class Selector(Selection):
         if self.supervised:
             self.classes, classes = documents.classes()
             self.sources = np.unique(_digests(documents))
-            if len(self.classes) < 2:
-                raise DataError(f"every record has the label {self.classes[0]!r}; {self.method} needs two classes")
+            self.refuse_shortcoming()
         else:
             self.classes, classes = [Label.of("", b"null")], np.zeros(len(documents), np.int64)
         present = self._merged(documents.tokens).distinct().binary().compact()
@@ -75,6 +74,11 @@ class Selector(Selection):
 
     def has_learnt(self) -> bool:
         return bool(self.classes)
+
+    def shortcoming(self) -> str | None:
+        if self.supervised and len(self.classes) == 1:
+            return f"every record has the label {self.classes[0]!r}; {self.method} needs two classes"
+        return None
 
     def absorb(self, other: Self) -> None:
         if self.method == "nmifs":

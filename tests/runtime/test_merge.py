@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from rtk import api
@@ -64,3 +66,19 @@ def test_an_empty_shard_adds_nothing():
         list(api.weight(records, save=name))
     api.merge(["empty.rtk", "whole.rtk", "empty.rtk"], save="merged.rtk")
     assert list(api.weight(tokens, load="merged.rtk")) == list(api.weight(tokens, load="whole.rtk"))
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_shards_of_one_class_merge_but_do_not_load(numeric):
+    records = sample("fruit") if numeric else list(api.weight(labelled(60), save="idf.rtk"))
+    records.sort(key=lambda record: record["label"])
+    calls = [(api.classify, {"method": "soft-set"})] + ([] if numeric else [(api.select_features, {"top": 9})])
+    for command, options in calls:
+        with pytest.raises(api.DataError, match=r"needs two classes.*--shard"):
+            command(records[:9], save="0.rtk", **options)
+        shards_and_whole(command, records, shard=True, **options)
+        assert list(command(records, load="merged.rtk")) == list(command(records, load="3.rtk"))
+        with pytest.raises(api.DataError, match="`rtk merge` it"):
+            list(command(records, load="0.rtk"))
+        for path in Path().glob("[0-9m]*.rtk"):
+            path.unlink()

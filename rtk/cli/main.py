@@ -14,8 +14,10 @@ import typer
 
 from rtk import __version__
 from rtk.cli.parameters import typer_function
+from rtk.cli.streams import appends_to_file, tell
 from rtk.commands import COMMANDS, command_class
 from rtk.errors import RtkError, StopSignalError, UnmetError, UpstreamError, UsageError, printable
+from rtk.io.files import write_all
 
 _HEAP_HINT = 31 << 20
 """Once glibc has freed a block this large, it reuses smaller ones and does not map each anew."""
@@ -90,13 +92,13 @@ def _run(called: list[str]) -> int:
         signal.signal(stop.number, signal.SIG_DFL)
         os.kill(os.getpid(), stop.number)
     except UpstreamError as error:
-        _complain(f"{name}: an earlier command failed: {error}")
+        tell(f"{name}: an earlier command failed: {error}")
         _mark_failure(str(error))
     except UnmetError as error:
-        _complain(f"{name}: {error}")
+        tell(f"{name}: {error}")
     except (RtkError, OSError, MemoryError) as error:
         message = f"{name}: {_described(error)}"
-        _complain(message)
+        tell(message)
         _mark_failure(message)
         return 2 if isinstance(error, UsageError) else 1
     return 1
@@ -108,14 +110,11 @@ def _described(error: Exception) -> str:
     return "out of memory" if isinstance(error, MemoryError) else str(error)
 
 
-def _complain(message: str) -> None:
-    with suppress(OSError):
-        os.write(2, f"{printable(message)}\n".encode())
-
-
 def _mark_failure(message: str) -> None:
     """A pipe hides exit statuses, so the next command learns of the failure from this line."""
     line = json.dumps({"rtk_error": printable(message)}, ensure_ascii=False, separators=(",", ":"))
+    has_state = any(argument.partition("=")[0] == "--state" for argument in sys.argv)
     with suppress(OSError):
-        if not os.isatty(1):
-            os.write(1, f"{line}\n".encode())
+        is_log = has_state and appends_to_file()  # Later runs go on with it, and the line would spoil it for good.
+        if not os.isatty(1) and not is_log:
+            write_all(1, f"{line}\n".encode())

@@ -1,13 +1,17 @@
 """Connects a command to the files, standard streams and terminal of the process."""
 
+import fcntl
 import os
 import signal
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rtk.errors import DataError, StopSignalError
+from rtk.errors import DataError, StopSignalError, printable
+from rtk.io.files import write_all, writing
 from rtk.io.lines import Chunk, read_chunks, widen_pipe
 
 if TYPE_CHECKING:
@@ -28,11 +32,29 @@ def source(paths: list[Path]) -> "Source":
     if _shows_progress() and all(path.is_file() for path in paths):
         chunks = _with_progress(chunks, paths)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return Source(chunks, paths, jobs=min(cores, MOST_JOBS), notify=_notify, own_process=True, track=_track)
+    jobs = min(cores, MOST_JOBS)
+    return Source(chunks, paths, jobs=jobs, notify=_notify, own_process=True, track=_track, sync_output=_sync_output)
 
 
 def _notify(message: str) -> None:
-    os.write(2, f"rtk {sys.argv[1]}: {message}\n".encode(errors="replace"))
+    tell(f"rtk {sys.argv[1]}: {message}")
+
+
+def tell(message: str) -> None:
+    """One line on standard error. A name in it must not be able to command the terminal."""
+    with suppress(OSError):
+        write_all(2, f"{printable(message)}\n".encode())
+
+
+def _sync_output() -> None:
+    with writing("standard output"):
+        if stat.S_ISREG(os.fstat(1).st_mode):
+            os.fsync(1)
+
+
+def appends_to_file() -> bool:
+    """Whether standard output was opened with >>."""
+    return stat.S_ISREG(os.fstat(1).st_mode) and bool(fcntl.fcntl(1, fcntl.F_GETFL) & os.O_APPEND)
 
 
 def _bar(**settings: Any) -> "tqdm[Any]":
@@ -63,10 +85,8 @@ def write(output: Iterator[bytes]) -> None:
     """Unbuffered: when the command goes on, what it gave has left the process."""
     widen_pipe(1)
     for data in output:
-        rest = memoryview(data)
         try:
-            while rest:
-                rest = rest[os.write(1, rest) :]
+            write_all(1, data)
         except BrokenPipeError:
             raise StopSignalError(signal.SIGPIPE) from None
         except OSError as error:

@@ -3,12 +3,16 @@
 import inspect
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, dataclass_transform, get_args
 
 from rtk.commands import shared
 from rtk.commands.options import Declared, File, Names, Option, Setting, path_of
+from rtk.errors import UsageError
 
 if TYPE_CHECKING:
+    from rtk.runtime.logbook import Logbook
     from rtk.runtime.source import Source
     from rtk.runtime.storage import Storage
 
@@ -18,6 +22,7 @@ class Command:
     examples: ClassVar[str]
     arguments: ClassVar[tuple[str, str]] = ("files", "JSON Lines, plain or .gz. None, or -, is standard input.")
     """The name and the help of its positional arguments, which become the paths of its source."""
+    _logbook: "Logbook | None" = None
 
     @classmethod
     def options(cls) -> list[Declared]:
@@ -41,7 +46,9 @@ class Command:
         from rtk.runtime.storage import Storage
 
         save, load, state = (path_of(getattr(self, name, None)) for name in ("save", "load", "state"))
-        return Storage(save, load, state, getattr(self, "resume", False))
+        if getattr(self, "shard", False) and not save:
+            raise UsageError("--shard needs --save")
+        return Storage(save, load, state, getattr(self, "resume", False), self._logbook, self.source.is_piped)
 
     def start(self, source: "Source") -> Iterator[bytes]:
         """The command's output, once it is sure that none of its files would destroy another."""
@@ -56,7 +63,18 @@ class Command:
                 inputs += paths
         guard(inputs, outputs)
         self.source = source
-        return self.run()
+        logs = [path for path, kind in outputs if kind == shared.LOG]
+        return self._run_into(logs[0]) if logs else self.run()
+
+    def _run_into(self, log: Path) -> Iterator[bytes]:
+        from rtk.runtime.logbook import Logbook
+
+        state = self.storage().state
+        if not state:
+            raise UsageError("--output needs --state; without one, redirect standard output")
+        self._logbook = Logbook(log, state, self.source.notify)
+        self.source = replace(self.source, chunks=chain(self._logbook.replayed(), self.source.chunks))
+        return self._logbook.taking(self.run())
 
     def run(self) -> Iterator[bytes]:
         raise NotImplementedError
@@ -77,8 +95,14 @@ class ParallelFilter(Filter):
         return super().start(replace(source, jobs=self.jobs or source.jobs))
 
 
-class Learner(ParallelFilter):
+class Trainer(ParallelFilter):
     save: shared.Save = None
     load: shared.Load = None
     state: shared.State = None
     resume: shared.Resume = False
+
+
+class Learner(Trainer):
+    """One that learns as the records go by, and so can follow a live feed."""
+
+    output: shared.Output = None

@@ -3,14 +3,14 @@ from dataclasses import replace
 from typing import Annotated
 
 from rtk.commands import shared
-from rtk.commands.base import Learner
+from rtk.commands.base import Trainer
 from rtk.commands.options import Option, Setting
 from rtk.core.choices import Ranking
 from rtk.errors import UsageError
 from rtk.runtime.registry import CLASSIFIERS
 
 
-class Classify(Learner):
+class Classify(Trainer):
     """Learn classes from labelled records, or predict them.
 
     Given text or tokens, it runs the earlier stages itself and keeps them in its model. --save and --state
@@ -55,6 +55,7 @@ class Classify(Learner):
     alpha: shared.Alpha = None
     beta: shared.Beta = None
     costs: shared.Costs = None
+    shard: shared.Shard = False
 
     def run(self) -> Iterator[bytes]:
         from rtk.classifiers.base import Classifier
@@ -73,6 +74,8 @@ class Classify(Learner):
             planner = Planner(self.source.first("values", *TEXT_FIELDS))
             model = saved or recipes.for_classifier(self.settings(), selection, planner)
             classifier = model.stage
+            if self.shard and classifier.unmergeable:
+                raise UsageError(f"--shard does not go with --method {classifier.method}, whose models do not merge")
             classifier.rule = Rule.of(self.alpha, self.beta, self.costs, classifier.rule) or classifier.rule
             classifier.runners_up, classifier.explain = self.runners_up, self.explain
             classifier.columns = model.columns
@@ -85,4 +88,4 @@ class Classify(Learner):
             elif self.folds:
                 yield from training.cross_validate(self.source, model, plan, self.folds)
             else:
-                yield from training.train(self.source, storage, model)
+                yield from training.train(self.source, storage, model, self.shard)

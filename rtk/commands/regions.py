@@ -44,6 +44,7 @@ class Regions(Filter):
     summary: Annotated[bool, Option("Write a line a class: region sizes, `accuracy`, `quality` and `cost`.")] = False
     state: shared.State = None
     resume: shared.Resume = False
+    output: shared.Output = None
 
     def run(self) -> Iterator[bytes]:
         from rtk.core.decision import Rule
@@ -53,6 +54,8 @@ class Regions(Filter):
 
         if self.changes and self.summary:
             raise UsageError("give --changes or --summary, not both")
+        if self.output and not self.changes:
+            raise UsageError("--output needs --changes: without it, each run writes every object again")
         if self.bounds and self.scale == "none":
             raise UsageError("--bounds does not go with --scale none")
         storage = self.storage()

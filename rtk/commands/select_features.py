@@ -41,6 +41,7 @@ class SelectFeatures(ParallelFilter):
     ] = False
     save: shared.Save = None
     load: shared.Load = None
+    shard: shared.Shard = False
 
     def run(self) -> Iterator[bytes]:
         from rtk.io import wordlists
@@ -64,4 +65,5 @@ class SelectFeatures(ParallelFilter):
                     raise UsageError(f"--combine does not go with --method {method}")
                 kind = stage_class("dictionary" if method == "dictionary" else "select-features", Selection)
                 model = Model.of(kind.configured(settings), whole=True)
+                model.stage.shard = self.shard
             yield from prepare(self.source, storage, model, self.listing)

@@ -6,11 +6,16 @@ from rtk.commands.options import File, Option, Setting, Stretch
 from rtk.core.choices import ScaleName
 
 MODEL = "an rtk model file"
+LOG = "a log of records"
 
 Save = Annotated[File, Option("Learn from this input and write the model.", writes=MODEL)]
 Load = Annotated[File, Option("Apply this model and learn nothing.")]
 State = Annotated[File, Option("Resume this model if it exists, keep learning, and save it.", writes=MODEL)]
-Resume = Annotated[bool, Option("With --state: skip the part of the input that the state has seen.")]
+Resume = Annotated[bool, Option("With --state: skip the records that the state has seen.")]
+Output = Annotated[
+    File, Option("With --state: append the records to this log, each exactly once, even after a crash.", writes=LOG)
+]
+Shard = Annotated[bool, Option("With --save: the model is a part for `rtk merge`, so one class is enough.")]
 
 Paper = Annotated[bool, Setting("Use the method exactly as published.")]
 Window = Annotated[

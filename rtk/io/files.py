@@ -1,14 +1,17 @@
 """Whole files: reading, replacing atomically, and locking."""
 
+import errno
 import fcntl
 import glob
 import io
 import os
 import re
+import select
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from rtk.errors import DataError
 from rtk.io.compressed import LARGEST_UNPACKED, READ_ERRORS, TOO_LARGE, USE_ZCAT
@@ -17,6 +20,8 @@ from rtk.io.lines import LONGEST_LINE, STANDARD_INPUT, TOO_LONG, read_blocks
 _JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
 _LINE_ENDINGS = (b"\n", b"\r")
 _JSON_ENDINGS = (*_LINE_ENDINGS, b"}", b"]", b'",')  # One line of JSON may hold all the records.
+
+_held_locks: set[BinaryIO] = set()
 
 
 def display_name(path: Path) -> str:
@@ -43,11 +48,47 @@ def read_bytes(path: Path) -> bytes:
     return content.getvalue()
 
 
+def beside(path: Path, ending: str) -> Path:
+    """A file that goes with this one, by whatever name that was given."""
+    return Path(f"{path.resolve()}.{ending}")
+
+
+@contextmanager
+def writing(name: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataError(f"{name}: cannot write: {error.strerror}") from None
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    """Another program may have made a shared pipe or terminal non-blocking."""
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[os.write(descriptor, rest) :]
+        except BlockingIOError:
+            select.select([], [descriptor], [])
+
+
+def sync_folder(path: Path) -> None:
+    """Until the folder of a file is synced, a power cut can undo the file's name."""
+    try:
+        descriptor = os.open(path.resolve().parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EINVAL, errno.ENOTSUP):  # Not every folder can be synced.
+            raise
+
+
 def replace_file(path: Path, *parts: bytes) -> None:
     """After a crash or a full disk, the file is the old one or the new one, whole."""
     target = path.resolve()
     temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
+    with writing(path):
         if path.exists() and not path.is_file():  # /dev/null, or a pipe
             path.write_bytes(b"".join(parts))
             return
@@ -59,15 +100,14 @@ def replace_file(path: Path, *parts: bytes) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             temporary.replace(target)
+            sync_folder(target)
         finally:
             if temporary.exists():
                 temporary.unlink()
-    except OSError as error:
-        raise DataError(f"{path}: cannot write: {error.strerror}") from None
 
 
 def refuse_if_locked(path: Path) -> None:
-    if Path(f"{path.resolve()}.lock").exists():
+    if beside(path, "lock").exists():
         with locked(path):
             pass
 
@@ -76,11 +116,24 @@ def refuse_if_locked(path: Path) -> None:
 def locked(path: Path) -> Iterator[None]:
     """The system drops the lock when the process ends, however it ends."""
     target = path.resolve()
-    with Path(f"{target}.lock").open("ab") as lock:
+    with beside(path, "lock").open("ab", buffering=0) as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError:
             raise DataError(f"{path}: locked by another rtk process that is writing it") from None
         for leftover in target.parent.glob(f".{glob.escape(target.name)}.[0-9]*.tmp"):
             leftover.unlink(missing_ok=True)
-        yield
+        _held_locks.add(lock)
+        try:
+            yield
+        finally:
+            _held_locks.remove(lock)
+
+
+def _leave_locks_to_parent() -> None:
+    """A forked process would hold them for as long as it lives."""
+    for lock in _held_locks:
+        lock.close()
+
+
+os.register_at_fork(after_in_child=_leave_locks_to_parent)

@@ -1,129 +1,97 @@
-"""Which lines a state has taken in, so that `--resume` skips exactly those."""
+"""What a state has taken in, and how far its log has got."""
 
-import codecs
-import hashlib
-import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from rtk.errors import DataError
 from rtk.io.lines import Chunk
+from rtk.io.log import LogEnd
+from rtk.io.marks import MARK_BYTES, Stretch, mark_of
+from rtk.io.recognition import Recogniser
 
-RECENT_RECORDS = 100_000
-_MARK_BYTES = 8
-
-
-def _contents(lines: Iterable[bytes]) -> list[bytes]:
-    return [content for line in lines if (content := line.removeprefix(codecs.BOM_UTF8).strip())]
-
-
-def _mark(content: bytes) -> bytes:
-    return hashlib.sha1(content).digest()[:_MARK_BYTES]
+RECENT_RECORDS = 1_000_000
+SAMPLED_ONE_IN = 16
+OLDER_SAMPLES = 500_000
+MOST_SOURCES = 10_000
 
 
-@dataclass
-class Stretch:
-    """The start of one source, as far as it was read."""
-
-    records: int = 0
-    checksum: int = 0
-    first: bytes = b""
-
-    def extend(self, marks: bytes) -> None:
-        self.records += len(marks) // _MARK_BYTES
-        self.checksum = zlib.crc32(marks, self.checksum)
-        self.first = self.first or marks[:_MARK_BYTES]
+class _OpenChunk(NamedTuple):
+    source: Stretch
+    chunk: Chunk
+    """As it was passed on."""
+    marks: list[bytes]
+    """One for each of its lines, skipped or not."""
+    passed_over: bytes = b""
+    """The marks of the skipped lines that were cut from its start."""
 
 
 @dataclass
 class Ledger:
     stretches: list[Stretch] = field(default_factory=list)
+    """Each source from its start, which can be checked however long ago that was."""
     recent: bytearray = field(default_factory=bytearray)
-    """The marks of the latest records, to notice a source that starts in the middle of what was seen."""
+    """The marks of the latest records, in order."""
+    older: bytearray = field(default_factory=bytearray)
+    """A sample of the marks before those, to notice a source that starts among them."""
+    taken: Stretch = field(default_factory=Stretch)
+    """All records, which tells one checkpoint from another."""
+    verbatim: bool = False
+    """Whether its marks are of the very bytes of each line, as in format 1."""
+    log_end: LogEnd | None = None
 
     def __post_init__(self) -> None:
-        self._read_ahead: deque[tuple[Stretch, Chunk]] = deque()
+        self._open: deque[_OpenChunk] = deque()
 
-    def follow(self, chunks: Iterable[Chunk], resume: bool, notify: Callable[[str], None]) -> Iterator[Chunk]:
-        """The chunks, less what `resume` skips. Each must be answered by one `commit`, in order."""
-        unclaimed: dict[bytes, list[Stretch]] = {}
-        for stretch in sorted(self.stretches, key=lambda stretch: stretch.records) if resume else []:
-            unclaimed.setdefault(stretch.first, []).append(stretch)
-        recent = bytes(self.recent) if resume else b""
-        reading = _Reading("", {}, b"", notify)
+    def validate(self) -> None:
+        if len(self.recent) % MARK_BYTES or len(self.older) % MARK_BYTES:
+            raise ValueError("marks")
+        if self.log_end and not len(self.log_end.tail) <= self.log_end.size < 2**62:
+            raise ValueError("the end of the log")
+
+    def follow(self, chunks: Iterable[Chunk], recogniser: Recogniser | None) -> Iterator[Chunk]:
+        """The chunks, less the lines that are recognised. Each must be answered by one `commit`, in order."""
+        self._keep_longest_stretches()
+        source = Stretch()
         for chunk in chunks:
-            if chunk.number == 1 and chunk.lines:
-                reading.finish()
-                reading = _Reading(chunk.name, unclaimed, recent, notify)
-            for unseen in [chunk] if chunk.overlong else reading.unseen(chunk):
-                self._read_ahead.append((reading.stretch, unseen))
-                yield unseen
-        reading.finish()
+            marks = [b"" if chunk.overlong else mark_of(line, self.verbatim) for line in chunk.lines]
+            if chunk.starts_source:
+                source = Stretch()
+            skipped = recogniser.seen(chunk, marks) if recogniser else []
+            start = skipped.index(False) if False in skipped else len(skipped)
+            if any(skipped):  # A blank line in place of a skipped one keeps the numbers of those after it.
+                lines = [b"\n" if skip else line for skip, line in zip(skipped[start:], chunk.lines[start:])]
+                chunk = chunk._replace(number=chunk.number + start, lines=lines)
+            self._open.append(_OpenChunk(source, chunk, marks[start:], b"".join(marks[:start])))
+            yield chunk
+        if recogniser:
+            recogniser.end_input()
 
-    def commit(self, lines: int) -> None:
-        """The first lines of the oldest open chunk are now part of the state."""
-        stretch, chunk = self._read_ahead.popleft()
-        marks = b"" if chunk.overlong else b"".join(map(_mark, _contents(chunk.lines[:lines])))
-        if marks and not stretch.records:
-            self.stretches.append(stretch)
-        stretch.extend(marks)
+    def commit(self, count: int) -> list[bytes]:
+        """The first lines of the oldest open chunk are now part of the state. Gives those that were new to it."""
+        source, chunk, marks, passed_over = self._open.popleft()
+        read = passed_over + b"".join(marks[:count])
+        if read and not source.records and not chunk.replayed:
+            self.stretches.append(source)
+        source.extend(read)
+        new = [(mark, line) for mark, line in zip(marks[:count], chunk.lines) if mark and line != b"\n"]
+        self._remember(b"".join(mark for mark, _ in new))
+        return [line for _, line in new]
+
+    def _remember(self, marks: bytes) -> None:
+        self.taken.extend(marks)
         self.recent += marks
-        del self.recent[: -RECENT_RECORDS * _MARK_BYTES]
+        excess = max(len(self.recent) - RECENT_RECORDS * MARK_BYTES, 0)
+        for start in range(0, excess, MARK_BYTES):
+            if self.recent[start] % SAMPLED_ONE_IN == 0:
+                self.older += self.recent[start : start + MARK_BYTES]
+        del self.recent[:excess]
+        del self.older[: -OLDER_SAMPLES * MARK_BYTES]
 
-
-class _Reading:
-    """One source, which may begin with stretches that were read before."""
-
-    def __init__(
-        self, name: str, unclaimed: dict[bytes, list[Stretch]], recent: bytes, notify: Callable[[str], None]
-    ) -> None:
-        self.name, self.unclaimed, self.recent, self.notify = name, unclaimed, recent, notify
-        self.stretch = Stretch()
-        self._again: Stretch | None = None
-        self._skipping = bool(recent)
-        self._suspect = 0
-        """How many more records to look for among the recent ones."""
-
-    def unseen(self, chunk: Chunk) -> Iterator[Chunk]:
-        start = 0
-        while self._skipping and start < len(chunk.lines) and self._is_seen(chunk.lines[start]):
-            start += 1
-        stop = start if self.unclaimed or self._suspect else len(chunk.lines)
-        while stop < len(chunk.lines) and not self._is_misplaced(chunk.lines[stop]):
-            stop += 1
-        yield chunk._replace(number=chunk.number + start, lines=chunk.lines[start:stop])
-        if stop < len(chunk.lines):
-            raise self._mismatch(f"line {chunk.number + stop}: the state has seen this record, but not in this place")
-
-    def _is_seen(self, line: bytes) -> bool:
-        for mark in map(_mark, _contents([line])):
-            if self._again is None:
-                if mark not in self.unclaimed:
-                    self._skipping, self._suspect = False, 0 if self.stretch.records else 2
-                    if self._suspect and mark not in self.recent:
-                        self.notify(f"{self.name} is a new source to this state, so nothing is skipped")
-                    return False
-                self.stretch, self._again = self.unclaimed[mark].pop(), Stretch()
-                if not self.unclaimed[mark]:
-                    del self.unclaimed[mark]
-            self._again.extend(mark)
-            if self._again.records == self.stretch.records:
-                if self._again != self.stretch:
-                    raise self._mismatch(f"the first {self.stretch.records} records differ from what the state saw")
-                self._again = None
-        return True
-
-    def _is_misplaced(self, line: bytes) -> bool:
-        for mark in map(_mark, _contents([line])):
-            if mark in self.unclaimed or (self._suspect and mark in self.recent):
-                return True
-            self._suspect = max(self._suspect - 1, 0)
-        return False
-
-    def finish(self) -> None:
-        if self._again:
-            raise self._mismatch(f"it ends before the {self.stretch.records} records that the state saw")
-
-    def _mismatch(self, cause: str) -> DataError:
-        return DataError(f"{self.name}: {cause}; give each source whole and unchanged, or only new records")
+    def _keep_longest_stretches(self) -> None:
+        """Each run that reads a source again adds a stretch for it."""
+        longest: dict[bytes, Stretch] = {}
+        for stretch in self.stretches:
+            earlier = longest.pop(stretch.first, stretch)
+            longest[stretch.first] = stretch if stretch.records >= earlier.records else earlier
+        self.stretches = list(longest.values())[-MOST_SOURCES:]

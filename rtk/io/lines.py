@@ -29,6 +29,12 @@ class Chunk(NamedTuple):
     """It is a piece of one line that is past the limit."""
     unfinished: bool = False
     """Its last line had no newline, so it may still be being written."""
+    replayed: bool = False
+    """It comes from a journal: a run that was cut short has already taken it."""
+
+    @property
+    def starts_source(self) -> bool:
+        return self.number == 1 and bool(self.lines) and not self.replayed
 
 
 def read_chunks(paths: Sequence[str]) -> Iterator[Chunk]:

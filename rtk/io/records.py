@@ -44,6 +44,7 @@ class Table:
     columns: dict[str, list[Any]]
     faults: list[Fault] = field(default_factory=list)
     failure: UpstreamError | None = None
+    failure_place: int = 0
 
 
 def parse_record(line: bytes) -> Record | None:
@@ -119,6 +120,7 @@ def parse_chunk(chunk: Chunk, readers: Mapping[str, Reader], go_on: bool) -> Tab
                 continue
             if ERROR_FIELD in record:
                 table.failure = UpstreamError(str(msgspec.json.decode(record[ERROR_FIELD])))
+                table.failure_place = index
                 break
             seen = plainly_named(record)
             rows.append([reader(seen) for reader in read])

@@ -1,15 +1,13 @@
 """When a state is written."""
 
-import os
 import signal
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
+from dataclasses import replace
 
-from rtk.core.stage import Stage
 from rtk.errors import StopSignalError
-from rtk.runtime.model import Model
+from rtk.io.ledger import Ledger
+from rtk.runtime.logbook import Logbook
 
 CHECKPOINT_SECONDS = 2.0
 CHECKPOINT_SHARE = 0.05
@@ -19,19 +17,26 @@ CHECKPOINT_SHARE = 0.05
 class Checkpoints:
     """They fall between chunks, after the output of the last: the state is never ahead of it."""
 
-    def __init__(self, model: Model[Stage], path: Path, ready: Callable[[], bool], sync_output: bool) -> None:
-        self.model, self.path, self.ready, self.sync_output = model, path, ready, sync_output
+    def __init__(
+        self, ledger: Ledger, save: Callable[[], None], ready: Callable[[], bool], logbook: Logbook | None
+    ) -> None:
+        self.ledger, self.save, self.ready, self.logbook = ledger, save, ready, logbook
         self.unsaved = False
         self.signalled = 0
         self.due = time.monotonic() + CHECKPOINT_SECONDS
+        if logbook and ledger.log_end is None:  # From the first batch on, the state should know its log.
+            self.due = 0
 
     def on_signal(self, number: int, frame: object) -> None:
         self.signalled = number
         signal.signal(number, signal.SIG_DFL)  # A second one ends the process at once.
 
-    def after_chunk(self, lines: int) -> None:
-        self.model.ledger.commit(lines)
-        self.unsaved = self.unsaved or lines > 0
+    def after_chunk(self, count: int) -> None:
+        before = replace(self.ledger.taken)
+        lines = self.ledger.commit(count)
+        if self.logbook and self.ready():
+            self.logbook.write_batch(before, lines)
+        self.unsaved = self.unsaved or bool(lines)
         if self.signalled or time.monotonic() > self.due:
             self.write()
         self.stop_if_signalled()
@@ -41,11 +46,9 @@ class Checkpoints:
             raise StopSignalError(self.signalled)
 
     def write(self) -> None:
-        if self.unsaved and self.ready():
-            start = time.monotonic()
-            if self.sync_output:
-                with suppress(OSError):  # A pipe cannot be synced.
-                    os.fsync(1)
-            self.model.write(self.path)
-            self.unsaved = False
-            self.due = start + max(CHECKPOINT_SECONDS, (time.monotonic() - start) / CHECKPOINT_SHARE)
+        if not self.unsaved or not self.ready() or (self.logbook and self.logbook.is_replaying):
+            return
+        start = time.monotonic()
+        self.save()
+        self.unsaved = False
+        self.due = start + max(CHECKPOINT_SECONDS, (time.monotonic() - start) / CHECKPOINT_SHARE)

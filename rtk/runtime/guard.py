@@ -7,7 +7,7 @@ from rtk.errors import DataError, UsageError
 from rtk.io.files import refuse_if_locked
 from rtk.io.models import MAGIC
 
-_STARTS = {"an rtk model file": MAGIC, "a web page": b"<"}
+_STARTS = {"an rtk model file": MAGIC, "a web page": b"<", "a log of records": b"{"}
 """How each kind of output begins. No file that begins otherwise is replaced by one."""
 
 

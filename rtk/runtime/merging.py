@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from rtk.core.settings import same_setting
 from rtk.core.stage import Stage
 from rtk.errors import DataError
 from rtk.io.columns import listed
@@ -35,7 +36,7 @@ def _check_alike(ours: Model[Stage], theirs: Model[Stage]) -> None:
     if type(ours.stage) is not type(theirs.stage):
         raise DataError("it was learnt by another method than the first model")
     for name in ours.stage.settings:
-        if getattr(ours.stage, name) != getattr(theirs.stage, name):
+        if not same_setting(name, getattr(ours.stage, name), getattr(theirs.stage, name)):
             raise DataError(f"it was learnt with another --{name} than the first model")
     if ours.is_empty() or theirs.is_empty():  # An empty shard never saw a stamp.
         ours.stamp = theirs.stamp if ours.is_empty() else ours.stamp

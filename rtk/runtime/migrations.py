@@ -1,11 +1,13 @@
 """What keeps the files of earlier releases working. Nothing here may change once it is released."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from rtk.io.ledger import Ledger
 from rtk.io.models import FORMAT, SavedStage, pack, unpack
 
 Body = dict[str, Any]
@@ -28,6 +30,11 @@ def upgraded(stage: SavedStage, version: int, path: Path) -> SavedStage:
     for later in range(version + 1, FORMAT + 1):
         kind, body = _UPGRADES[later](kind, body)
     return SavedStage(kind, stage.mark, stage.frozen, msgspec.Raw(pack(body)))
+
+
+def upgraded_ledger(ledger: Ledger, version: int) -> Ledger:
+    """Marks cannot be made again without their lines, so a state of format 1 goes on with its own kind."""
+    return replace(ledger, verbatim=True) if version == 1 else ledger
 
 
 _FORMAT_1_DEFAULTS: dict[str, Body] = {

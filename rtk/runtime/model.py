@@ -8,12 +8,13 @@ from typing import Generic
 
 from msgspec import Raw
 
+from rtk.core.settings import same_setting
 from rtk.core.stage import Stage
 from rtk.errors import DataError, UsageError
 from rtk.io.ledger import Ledger
 from rtk.io.models import ModelFile, SavedStage, pack, read_model, unpack, write_model
 from rtk.runtime import stamps
-from rtk.runtime.migrations import upgraded
+from rtk.runtime.migrations import upgraded, upgraded_ledger
 from rtk.runtime.registry import STAGES, S, kind_of, stage_class
 from rtk.runtime.steps import S_co, Step
 
@@ -55,11 +56,15 @@ class Model(Generic[S_co]):
     def is_empty(self) -> bool:
         return self.stage.learns and not self.stage.has_learnt()
 
+    def require_whole(self) -> None:
+        if cause := self.stage.shortcoming():
+            raise DataError(f"{self.path}: {cause}: `rtk merge` it with the models of the other shards")
+
     def require_settings(self, settings: Mapping[str, object]) -> None:
         """A model holds its settings, so an option may only repeat them."""
         for name, value in settings.items():
             saved = getattr(self.stage, name, None)
-            if saved != value:
+            if not same_setting(name, saved, value):
                 held = f", which has {saved}" if saved and isinstance(saved, str | int | float) else ""
                 raise UsageError(
                     f"--{name} conflicts with the model {self.path}{held}: leave it out, or learn a new model"
@@ -94,4 +99,5 @@ def load_model(path: Path, kind: type[S], frozen: bool = True) -> Model[S]:
     last = Step(own, "apply") if frozen else Step.learning(own)
     if frozen and own.learns and own.makes:  # It is named by the bytes that were saved, in whatever format.
         last.mark = stamps.mark(own.command, bytes(saved.stages[-1].body))
-    return Model(last, earlier, saved.stamp, saved.ledger, saved.examples, path, saved.columns)
+    ledger = upgraded_ledger(saved.ledger, version)
+    return Model(last, earlier, saved.stamp, ledger, saved.examples, path, saved.columns)

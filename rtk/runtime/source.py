@@ -10,6 +10,7 @@ from typing import BinaryIO, Protocol, TypeVar
 from rtk.core.documents import Documents
 from rtk.errors import BadLineError, counted
 from rtk.io.fields import to_documents
+from rtk.io.files import write_all, writing
 from rtk.io.lines import Chunk
 from rtk.io.records import Reader, Record, Table, encode, parse_chunk, plainly_named
 from rtk.runtime.workers import in_order
@@ -28,8 +29,8 @@ class Rejects:
 
     def add(self, lines: list[bytes]) -> None:
         """An overlong line comes in pieces, of which only the last ends it."""
-        self.file.writelines(lines)
-        self.file.flush()
+        with writing(self.file.name):
+            write_all(self.file.fileno(), b"".join(lines))
         self.count += sum(line.endswith((b"\n", b"\r")) for line in lines)
 
 
@@ -47,8 +48,16 @@ class Source:
     track: Tracker = iter
     """Shows progress through the parts of a long piece of work."""
     append_rejects: bool = False
-    after_chunk: Callable[[int], None] = field(default=lambda lines: None)
+    sync_output: Callable[[], None] = field(default=lambda: None)
+    """Makes sure that what was written is on the disk."""
+    after_chunk: Callable[[int], object] = field(default=lambda lines: None)
     """Told how many lines of a chunk were taken, once their results have been written."""
+
+    @property
+    def is_piped(self) -> bool:
+        """Whether it is anything but files, which can be read again."""
+        files = [Path("/dev/stdin") if str(path) == "-" else path for path in self.paths]
+        return not files or any(path.exists() and not path.is_file() for path in files)
 
     def encode(self, records: Iterable[Mapping[str, object]]) -> bytes:
         return encode(records, self.fields)
@@ -71,12 +80,17 @@ class Source:
         for chunk in self.chunks:
             held += [chunk] if chunk.lines else []
             singles = (parse_chunk(chunk._replace(lines=[line]), {"": fitting}, False) for line in chunk.lines)
-            decisive = (one for one in singles if one.records or one.failure or (one.faults and not self.rejects))
+            stops = not self._goes_on(chunk)
+            decisive = (one for one in singles if one.records or one.failure or (one.faults and stops))
             if table := next(decisive, None):
                 found = plainly_named(table.records[0]) if table.records else {}
                 break
         self.chunks = chain(held, self.chunks)
         return found
+
+    def _goes_on(self, chunk: Chunk) -> bool:
+        """After a bad line. Those of a replayed chunk were set aside when it was first read."""
+        return self.rejects is not None or chunk.replayed
 
     def batches(self, readers: Mapping[str, Reader]) -> Iterator[Documents]:
         return self.map(readers, lambda documents: documents)
@@ -91,8 +105,9 @@ class Source:
         """The result of `work` on each batch. At a bad line it raises, after giving all that came before."""
 
         def process(chunk: Chunk) -> tuple[list[T], Table]:
-            table = parse_chunk(chunk, readers, go_on=self.rejects is not None)
-            return [work(to_documents(table))] if table.records else [], Table([], {}, table.faults, table.failure)
+            table = parse_chunk(chunk, readers, go_on=self._goes_on(chunk))
+            trouble = Table([], {}, [] if chunk.replayed else table.faults, table.failure, table.failure_place)
+            return [work(to_documents(table))] if table.records else [], trouble
 
         with self.rejecting() as rejects:
             for chunk, (results, table) in in_order(process, self.chunks, self.jobs if parallel else 1, meanwhile):
@@ -104,6 +119,7 @@ class Source:
                     self.after_chunk(place)
                     raise BadLineError(f"{chunk.name}: line {chunk.number + place}: {cause}")
                 if table.failure:
+                    self.after_chunk(table.failure_place)
                     raise table.failure
                 half_written = chunk.unfinished and table.faults
                 self.after_chunk(len(chunk.lines) - 1 if half_written else len(chunk.lines))

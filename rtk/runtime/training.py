@@ -32,12 +32,13 @@ def answered(documents: Documents) -> list[Record]:
     return amend(documents.records, documents.answers)
 
 
-def train(source: Source, storage: Storage, model: Model[Classifier]) -> Iterator[bytes]:
+def train(source: Source, storage: Storage, model: Model[Classifier], shard: bool) -> Iterator[bytes]:
     """A state keeps its records and learns from all of them again, so it equals one run on everything."""
     if model.path and model.examples is None:
         raise DataError(f"{model.path}: --save keeps no records to learn on from: start a new model with --state")
     width = len(model.stage.vocabulary) or None
     model.earlier, model.own = [step.unlearnt() for step in model.earlier], model.own.unlearnt()
+    model.stage.shard = shard
     plan = Plan(model.steps, model.input_marks(), model.path is not None, lasting=True)
     readers = plan.readers(width, model.columns)
     examples, batches = Examples(), []
@@ -57,7 +58,7 @@ def train(source: Source, storage: Storage, model: Model[Classifier]) -> Iterato
         documents, model.examples = documents.take(examples.live()), examples.saved()
     _fit(model, documents)
     if storage.path:
-        model.write(storage.path)
+        storage.write(model, source)
     if examples.replaced:
         source.notify(f"{counted(examples.replaced, 'known id')} replaced")
 

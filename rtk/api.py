@@ -5,13 +5,14 @@
     events = api.detect(api.read("news.csv"))
     print(next(api.evaluate(events)))
 
-Keyword arguments are the command's options. Nothing happens until the result is iterated, and a model is
-saved when it is exhausted. Failures raise `DataError` or `UsageError`.
+Keyword arguments are the command's options. A call with `save` or `output` does its work at once; any other
+does it as the result is iterated. Failures raise `DataError` or `UsageError`.
 """
 
 import inspect
 import json
 import logging
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +33,7 @@ from rtk.commands.segment import Segment
 from rtk.commands.select_features import SelectFeatures
 from rtk.commands.tolerance import Tolerance
 from rtk.commands.weight import Weight
-from rtk.errors import BadLineError, DataError, RtkError, UnmetError, UsageError
+from rtk.errors import BadLineError, DataError, RtkError, UnmetError, UsageError, printable
 from rtk.io.lines import Chunk
 from rtk.runtime.source import Source
 
@@ -58,7 +59,10 @@ __all__ = [
 P = ParamSpec("P")
 Records = Iterable[Mapping[str, Any]]
 
-_notify = logging.getLogger("rtk").info
+
+def _notify(message: str) -> None:
+    """As a warning, which Python shows even if the program has not set up logging."""
+    logging.getLogger("rtk").warning(printable(message))
 
 
 @dataclass
@@ -76,9 +80,9 @@ class Stream:
 
 def _line(record: Mapping[str, Any]) -> bytes:
     try:
-        return msgspec.json.encode(record, enc_hook=plain)
+        return msgspec.json.encode(record, enc_hook=plain) + b"\n"
     except UnicodeEncodeError:  # Half a character; as an escape, the reader mends it.
-        return json.dumps(record, default=plain).encode()
+        return json.dumps(record, default=plain).encode() + b"\n"
 
 
 def _chunks(stream: Stream) -> Iterator[Chunk]:
@@ -98,15 +102,29 @@ def _chunks(stream: Stream) -> Iterator[Chunk]:
     yield Chunk("records", number, lines)
 
 
+def _jobs(stream: Stream) -> int:
+    """A forked process inherits the locks of other threads, which nothing there would ever release."""
+    if stream.jobs > 1 and threading.active_count() > 1:
+        _notify(f"this program runs threads, so it is not safe to fork: working in one process, not {stream.jobs}")
+        return 1
+    return stream.jobs
+
+
 def _run(command: type[Command], source: Source, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    decode = msgspec.json.Decoder().decode
+    output = _output(command, source, options)
+    if options.get("save") or options.get("output"):  # The caller may want only the file, and never iterate.
+        output = iter(list(output))
+    return (decode(line) for lines in output for line in lines.splitlines())
+
+
+def _output(command: type[Command], source: Source, options: dict[str, Any]) -> Iterator[bytes]:
     if unknown := options.keys() - {declared.name for declared in command.options() if declared.option.in_python}:
         raise UsageError(f"no option {min(unknown)}")
-    decode = msgspec.json.Decoder().decode
     try:
         output = command(**options).start(source)
         # An unmet requirement must be raised even if the caller asks for no more than the one record.
-        for lines in list(output) if options.get("require") else output:
-            yield from map(decode, lines.splitlines())
+        yield from list(output) if options.get("require") else output
     except OSError as error:
         raise DataError(str(error)) from error
 
@@ -118,7 +136,7 @@ def _function(command: Callable[P, Command]) -> Callable[Concatenate[Records, P]
         if args:
             raise UsageError("options are given by name, as in threshold=0.3")
         stream = records if isinstance(records, Stream) else Stream(records)
-        return _run(command, Source(_chunks(stream), jobs=stream.jobs, notify=_notify), options)
+        return _run(command, Source(_chunks(stream), jobs=_jobs(stream), notify=_notify), options)
 
     parameters = [inspect.Parameter("records", inspect.Parameter.POSITIONAL_ONLY)]
     for name, default, kind, option in command.options():
@@ -141,7 +159,7 @@ def read(*paths: PathLike, **options: Any) -> Iterator[dict[str, Any]]:
 
 def merge(models: Sequence[PathLike], *, save: PathLike) -> None:
     """Add up models that were learnt on shards, and write the model of all their records."""
-    list(_run(Merge, _files(models), {"save": save}))
+    list(_output(Merge, _files(models), {"save": save}))
 
 
 segment = _function(Segment)

@@ -1,11 +1,13 @@
 import inspect
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from rtk import api
 from rtk.commands import COMMANDS, command_class
-from tests.support import run, sample
+from tests.support import parsed, run, sample, shell, stories
 
 
 def test_it_gives_what_the_command_gives_and_leaves_its_input_alone():
@@ -56,3 +58,31 @@ def test_failures_are_rtks_own():
         list(api.weight([], load="absent"))
     with pytest.raises(api.UnmetError):
         next(api.evaluate([{"label": 1, "predicted": 2}], require=["accuracy>0"]))
+
+
+def test_notices_show_without_any_setting_up():
+    script = "from rtk import api; list(api.segment([{'id': 1}] * 2, rejects='bad\\x1b'))"
+    assert shell("python", script.encode()).stderr == b"2 bad lines copied to bad \n"
+    assert parsed(Path("bad\x1b").read_bytes()) == [{"id": 1}] * 2
+
+
+def test_a_call_that_writes_a_file_needs_no_iterating():
+    api.weight(stories(5), save="idf.rtk")
+    api.weight(stories(5), state="s.rtk", output="log")
+    assert Path("idf.rtk").exists() and parsed(Path("log").read_bytes()) == list(api.weight(stories(5)))
+
+
+def test_a_state_has_one_writer_and_says_when_it_was_left(caplog):
+    first = api.detect(stories(5), state="s.rtk")
+    next(first)
+    with pytest.raises(api.DataError, match="locked"):
+        next(api.detect(stories(5), state="s.rtk"))
+    del first
+    assert "not read to their end" in caplog.text and len(list(api.detect(stories(5), state="s.rtk"))) == 5
+
+
+def test_it_does_not_fork_beside_threads(caplog, monkeypatch):
+    monkeypatch.delattr("os.fork")
+    with ThreadPoolExecutor(1) as threads:
+        events = threads.submit(lambda: list(api.detect(api.Stream(sample("news"), jobs=2)))).result()
+    assert len(events) == 24 and "not safe to fork" in caplog.text

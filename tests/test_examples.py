@@ -1,6 +1,7 @@
 import select
 import shutil
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -16,16 +17,32 @@ def test_every_example_is_run_and_listed():
     assert all(f"/{name} " in runners and name in (EXAMPLES / "README.md").read_text() for name in scripts)
 
 
-def test_monitor():
-    news, log = sample("news"), Path("events.jsonl")
-    for count in (4, 12):
-        Path("feed").write_bytes(jsonl(news[:count]))
-        with start(f"exec {EXAMPLES}/monitor.sh feed") as monitor:
-            assert select.select([monitor.stdout], [], [], 60)[0] and b'"new":true' in monitor.stdout.readline()
-            while log.read_bytes().count(b"\n") < count:
-                time.sleep(0.05)
-            monitor.terminate()
-    assert parsed(log.read_bytes()) == run("rtk detect", news[:12])
+def test_monitor_through_a_second_start_a_kill_and_rotations():
+    news, feed, log = sample("news"), Path("feed"), Path("events.jsonl")
+
+    @contextmanager
+    def monitor(until_logged):
+        with start(f"exec {EXAMPLES}/monitor.sh feed") as process:
+            try:
+                yield process
+                deadline = time.monotonic() + 60
+                while log.read_bytes().count(b"\n") < until_logged and time.monotonic() < deadline:
+                    time.sleep(0.05)
+            finally:
+                process.kill()
+
+    feed.write_bytes(jsonl(news[:6]))
+    with monitor(until_logged=12) as first:
+        assert select.select([first.stdout], [], [], 60)[0] and b'"new":true' in first.stdout.readline()
+        second = shell(f"{EXAMPLES}/monitor.sh feed")
+        feed.rename("feed.2")
+        feed.write_bytes(jsonl(news[6:12]))
+    assert second.returncode == 1 and b"locked" in second.stderr
+    feed.write_bytes(jsonl(news[6:18]))
+    shell("mv feed feed.1; gzip feed.2")
+    with monitor(until_logged=24):
+        feed.write_bytes(jsonl(news[18:]))
+    assert parsed(log.read_bytes()) == run("rtk detect --horizon 30d", news)
 
 
 def test_background():
@@ -60,7 +77,7 @@ def test_soft_set_experiment():
 
 @pytest.mark.skipif(not shutil.which("parallel"), reason="needs GNU parallel")
 def test_parallel_gives_the_single_machine_result():
-    sharded = run(f"{EXAMPLES}/parallel.sh {TRAIN} {TEST} 3")
+    sharded = run(f"{EXAMPLES}/parallel.sh {TRAIN} {TEST} 4")  # The labels take turns, so each shard has one.
     stages = "rtk segment {0} | rtk select-features {1} f | rtk weight {1} w | rtk classify --method soft-set {1} m"
     run(stages.format(TRAIN, "--save"))
     assert sharded == run(stages.format(TEST, "--load"))

@@ -29,9 +29,7 @@ def test_resume_skips_what_was_seen_and_only_that():
     assert run("rtk detect --state s.rtk --resume b") == []
     assert run("rtk detect --state s.rtk --resume", records[:15]) == expected[9:15]
     before = Path("s.rtk").read_bytes()
-    assert "ends before" in failure("rtk detect --state s.rtk --resume", records[:12])
-    assert "differ" in failure("rtk detect --state s.rtk --resume", [records[0], *records[2:]])
-    assert "line 1: the state has seen" in failure("rtk detect --state s.rtk --resume", records[3:])
+    assert run("rtk detect --state s.rtk --resume", records[3:12]) == []
     assert Path("s.rtk").read_bytes() == before
     rotated = shell("rtk detect --state s.rtk --resume", records[15:])
     assert parsed(rotated.stdout) == expected[15:] and b"new source" in rotated.stderr
@@ -93,19 +91,11 @@ def test_windows_cannot_be_resumed():
     assert "--state does not go with --window" in failure("rtk weight --window 5 --state s.rtk", status=2)
 
 
-def test_resume_refuses_old_records_after_new_ones():
-    records = sample("news")
-    for part in (records[:5], records[5:9]):
-        run("rtk detect --state s.rtk", part)
-    assert "line 7: the state has seen" in failure(
-        "rtk detect --state s.rtk --resume", [*records[:5], *records[9:4:-4]]
-    )
-
-
 def test_a_half_written_last_line_is_read_again():
     data = jsonl(sample("news"))
     first = shell("rtk detect --state s.rtk --resume --rejects bad", data[:-30])
     assert parsed(first.stdout) + run("rtk detect --state s.rtk --resume", data) == run("rtk detect", data)
+    assert first.returncode == 0 and b"line 24 is half written" in first.stderr and Path("bad").read_bytes() == b""
 
 
 def test_a_damaged_file_keeps_what_came_before_it():

@@ -1,26 +1,29 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 from rtk.commands import shared
-from rtk.commands.base import Learner
+from rtk.commands.base import Trainer
 from rtk.commands.options import Option, Setting
 from rtk.core.choices import Ranking
 from rtk.errors import UsageError
 from rtk.runtime.registry import CLASSIFIERS
 
 
-class Classify(Learner):
+class Classify(Trainer):
     """Learn classes from labelled records, or predict them.
 
     Given text or tokens, it runs the earlier stages itself and keeps them in its model. --save and --state
     learn, and pass the records on unchanged. A state keeps its training records, so later runs need only the
-    new ones. --load and --folds predict.
+    new ones; a known id replaces its record, and {"op":"remove","id":…} removes it. --load and --folds predict.
 
-    Reads: `weights`, or else `values`, `tokens`, or `text` and `title`; to learn, also `label`.
+    Reads: `weights`, or else `values` and their `columns`, `tokens`, or `text` and `title`; to learn, also `label`;
+    with --state, `id` and `op`.
 
-    Adds: `predicted`, or null if no term is known; `confidence`, a calibrated probability; with --alpha, --beta or
-    --costs, `region` (positive to accept, boundary to defer, negative to reject) and the `costs` behind it; as
-    asked, `runners_up`, `explanation` and `fold`; for neighborhood, the count of `neighbours`.
+    Adds: `predicted`, or null if no term or n-gram is known; `confidence`, a calibrated probability; with --alpha,
+    --beta or --costs, `region` (positive to accept, boundary to defer, negative to reject) and the `costs` behind
+    it; as asked, `runners_up`, `explanation` and `fold`; with --folds, `is_copy` if any record repeats another; for
+    neighborhood, the count of `neighbours`.
 
     Streams: with --load.
     """
@@ -52,6 +55,7 @@ class Classify(Learner):
     alpha: shared.Alpha = None
     beta: shared.Beta = None
     costs: shared.Costs = None
+    shard: shared.Shard = False
 
     def run(self) -> Iterator[bytes]:
         from rtk.classifiers.base import Classifier
@@ -70,15 +74,18 @@ class Classify(Learner):
             planner = Planner(self.source.first("values", *TEXT_FIELDS))
             model = saved or recipes.for_classifier(self.settings(), selection, planner)
             classifier = model.stage
+            if self.shard and classifier.unmergeable:
+                raise UsageError(f"--shard does not go with --method {classifier.method}, whose models do not merge")
             classifier.rule = Rule.of(self.alpha, self.beta, self.costs, classifier.rule) or classifier.rule
             classifier.runners_up, classifier.explain = self.runners_up, self.explain
+            classifier.columns = model.columns
             plan = Plan(model.steps, [], bool(saved)) if classifier.numeric else planner.plan(model)
             if self.load:
-                readers = plan.readers(width=len(classifier.vocabulary))
+                readers = replace(plan, lasting=True).readers(len(classifier.vocabulary), model.columns or None)
                 yield from flow(
                     self.source, readers, plan.steps, lambda batch: self.source.encode(training.answered(batch))
                 )
             elif self.folds:
                 yield from training.cross_validate(self.source, model, plan, self.folds)
             else:
-                yield from training.train(self.source, storage, model)
+                yield from training.train(self.source, storage, model, self.shard)

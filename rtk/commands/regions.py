@@ -14,7 +14,7 @@ class Regions(Filter):
     1 − cosine on `weights`. A record adds an object, a known id replaces it, and {"op":"remove","id":…}
     removes it. The first run fixes the scale and the radius.
 
-    Reads: `id`, `label`, and `weights` or `values`; `op`.
+    Reads: `id`, `label`, and `weights` or `values` and their `columns`; `op`.
 
     Adds: to every live object, `neighbours` (itself included) and `isolated` (there is no other, so the rest is no
     evidence); `probability` and `region` for its own class; `lower_of` and `upper_of`, the classes whose
@@ -44,17 +44,18 @@ class Regions(Filter):
     summary: Annotated[bool, Option("Write a line a class: region sizes, `accuracy`, `quality` and `cost`.")] = False
     state: shared.State = None
     resume: shared.Resume = False
+    output: shared.Output = None
 
     def run(self) -> Iterator[bytes]:
         from rtk.core.decision import Rule
         from rtk.regions.registry import Registry
-        from rtk.runtime import objects
-        from rtk.runtime.model import Model
+        from rtk.runtime import objects, recipes
         from rtk.runtime.planner import TEXT_FIELDS, Planner
-        from rtk.runtime.steps import Step
 
         if self.changes and self.summary:
             raise UsageError("give --changes or --summary, not both")
+        if self.output and not self.changes:
+            raise UsageError("--output needs --changes: without it, each run writes every object again")
         if self.bounds and self.scale == "none":
             raise UsageError("--bounds does not go with --scale none")
         storage = self.storage()
@@ -62,7 +63,8 @@ class Regions(Filter):
             if not model:
                 first = self.source.first("values", *TEXT_FIELDS)
                 numeric = "weights" not in first and ("values" in first or not first)
-                model = Model(Step.learning(Registry(numeric=numeric, **self.settings())), stamp=Planner(first).marks)
+                fresh = Registry(numeric=numeric, **self.settings())
+                model = recipes.for_regions(fresh, Planner(first), lasting=bool(self.state))
             registry = model.stage
             registry.rule = Rule.of(self.alpha, self.beta, self.costs, registry.rule) or registry.rule
             try:

@@ -1,21 +1,20 @@
 """Whatever lines have arrived, from files and pipes."""
 
 import fcntl
-import gzip
 import io
 import os
 import select
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from rtk.errors import BadLineError
+from rtk.io.compressed import READ_ERRORS, unpacked
 
 CHUNK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 27
+TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
 STANDARD_INPUT = "standard input"
-_READ_ERRORS = (OSError, EOFError, zlib.error)
 _IDLE_SECONDS = 0.25
 
 
@@ -30,14 +29,20 @@ class Chunk(NamedTuple):
     """It is a piece of one line that is past the limit."""
     unfinished: bool = False
     """Its last line had no newline, so it may still be being written."""
+    replayed: bool = False
+    """It comes from a journal: a run that was cut short has already taken it."""
+
+    @property
+    def starts_source(self) -> bool:
+        return self.number == 1 and bool(self.lines) and not self.replayed
 
 
 def read_chunks(paths: Sequence[str]) -> Iterator[Chunk]:
     for path in paths:
         name = STANDARD_INPUT if path == "-" else path
         try:
-            yield from _split(name, _blocks(path))
-        except _READ_ERRORS as error:
+            yield from _split(name, read_blocks(path))
+        except READ_ERRORS as error:
             raise BadLineError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
@@ -47,10 +52,10 @@ def widen_pipe(descriptor: int) -> None:
         fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
 
 
-def _blocks(path: str) -> Iterator[bytes]:
+def read_blocks(path: str) -> Iterator[bytes]:
     """Bytes as they come, with an empty block before each wait."""
     if path.lower().endswith(".gz"):
-        yield from _unpacked(path)
+        yield from unpacked(path)
         return
     with open(0 if path == "-" else path, "rb", buffering=0, closefd=path != "-") as file:
         widen_pipe(file.fileno())
@@ -64,22 +69,6 @@ def _blocks(path: str) -> Iterator[bytes]:
                 yield block
             else:
                 return
-
-
-def _unpacked(path: str) -> Iterator[bytes]:
-    """Of a damaged file too, all that can be read."""
-    block = bytearray()
-    try:
-        with gzip.open(path) as packed:
-            while part := packed.read1(CHUNK_BYTES):
-                block += part
-                if len(block) >= CHUNK_BYTES:
-                    yield bytes(block)
-                    block = bytearray()
-    except _READ_ERRORS:
-        yield bytes(block)
-        raise
-    yield bytes(block)
 
 
 def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:

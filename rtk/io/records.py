@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rtk.errors import UpstreamError
-from rtk.io.lines import LONGEST_LINE, Chunk
+from rtk.io.lines import LONGEST_LINE, TOO_LONG, Chunk
 
 Record = dict[str, Any]
 Reader = Callable[[Record], object]
@@ -19,7 +19,6 @@ Reader = Callable[[Record], object]
 ERROR_FIELD = "rtk_error"
 DEEPEST_NESTING = 200
 TOO_DEEP = f"nested deeper than the limit of {DEEPEST_NESTING} levels"
-_TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
 
 _decode = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _encoder = msgspec.json.Encoder(enc_hook=lambda label: msgspec.Raw(label.written))
@@ -45,6 +44,7 @@ class Table:
     columns: dict[str, list[Any]]
     faults: list[Fault] = field(default_factory=list)
     failure: UpstreamError | None = None
+    failure_place: int = 0
 
 
 def parse_record(line: bytes) -> Record | None:
@@ -80,7 +80,7 @@ def mend_escapes(line: bytes) -> bytes:
 
 def check_limits(line: bytes) -> None:
     if len(line) > LONGEST_LINE + 1:
-        raise ValueError(_TOO_LONG)
+        raise ValueError(TOO_LONG)
     if len(line) <= DEEPEST_NESTING or (_is_scarce(line, b"[") and _is_scarce(line, b"{")):
         return
     depth = 0
@@ -115,11 +115,12 @@ def parse_chunk(chunk: Chunk, readers: Mapping[str, Reader], go_on: bool) -> Tab
     for index, line in enumerate(chunk.lines):
         try:
             if chunk.overlong:
-                raise ValueError(_TOO_LONG)
+                raise ValueError(TOO_LONG)
             if (record := parse_record(line)) is None:
                 continue
             if ERROR_FIELD in record:
                 table.failure = UpstreamError(str(msgspec.json.decode(record[ERROR_FIELD])))
+                table.failure_place = index
                 break
             seen = plainly_named(record)
             rows.append([reader(seen) for reader in read])

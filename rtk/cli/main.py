@@ -16,7 +16,7 @@ from rtk import __version__
 from rtk.cli.parameters import typer_function
 from rtk.cli.streams import appends_to_file, tell
 from rtk.commands import COMMANDS, command_class
-from rtk.errors import RtkError, StopSignalError, UnmetError, UpstreamError, UsageError, printable
+from rtk.errors import FeedbackError, RtkError, StopSignalError, UnmetError, UpstreamError, UsageError, printable
 from rtk.io.files import write_all
 
 _HEAP_HINT = 31 << 20
@@ -99,7 +99,8 @@ def _run(called: list[str]) -> int:
     except (RtkError, OSError, MemoryError) as error:
         message = f"{name}: {_described(error)}"
         tell(message)
-        _mark_failure(message)
+        if not isinstance(error, FeedbackError):
+            _mark_failure(message)
         return 2 if isinstance(error, UsageError) else 1
     return 1
 

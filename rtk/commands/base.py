@@ -52,7 +52,7 @@ class Command:
 
     def start(self, source: "Source") -> Iterator[bytes]:
         """The command's output, once it is sure that none of its files would destroy another."""
-        from rtk.runtime.guard import guard
+        from rtk.runtime.guard import guard, refuse_feedback
 
         inputs, outputs = list(source.paths), []
         for declared in self.options():
@@ -62,6 +62,8 @@ class Command:
             else:
                 inputs += paths
         guard(inputs, outputs)
+        if source.own_process:
+            refuse_feedback(source.paths)
         self.source = source
         logs = [path for path, kind in outputs if kind == shared.LOG]
         return self._run_into(logs[0]) if logs else self.run()

@@ -66,9 +66,9 @@ class Detect(Learner):
         storage, settings = self.storage(), self.settings()
         if self.retrospective and storage.path:
             raise UsageError("--retrospective keeps no model, so it does not go with --save, --load or --state")
-        fresh = stage_class("published-detect" if self.paper else "detect", Detection)(**settings)
         background = load_model(Path(self.background), Tolerance) if self.background else None
         with storage.opened(Detection, settings) as saved:
+            fresh = stage_class("published-detect" if self.paper else "detect", Detection)(**settings)
             if saved and background and background.own.mark not in [step.mark for step in saved.earlier]:
                 raise UsageError(f"--background conflicts with the model {saved.path}, which holds its own classes")
             self._decide(saved.stage if saved else fresh)

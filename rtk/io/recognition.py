@@ -119,8 +119,10 @@ class Recogniser:
     def _meet_first_new(self, number: int) -> None:
         """A source that led up to the end of what the state took is the same feed going on, and all the rest is new."""
         self._brought_new = True
-        self._caught_up = bool(self._last_skipped) and self._recent.endswith(b"".join(self._last_skipped))
-        if self._gap_error and not self._caught_up:
+        led_up = bool(self._last_skipped) and self._recent.endswith(b"".join(self._last_skipped))
+        # One or two records may lead up by chance, in a source that sends its records in another order each time.
+        self._caught_up = led_up and len(self._last_skipped) >= min(_ENOUGH_IN_ORDER, len(self._recent) // MARK_BYTES)
+        if self._gap_error and not led_up:
             raise DataError(f"{self._name}: line {number}: {self._gap_error}")
         self._gap_error = ""
         if self._recent and not self._last_skipped:

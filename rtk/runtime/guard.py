@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rtk.errors import DataError, UsageError
-from rtk.io.files import refuse_if_locked
+from rtk.errors import DataError, FeedbackError, UsageError
+from rtk.io.files import beside, refuse_if_locked
 from rtk.io.models import MAGIC
 
 _STARTS = {"an rtk model file": MAGIC, "a web page": b"<", "a log of records": b"{"}
 """How each kind of output begins. No file that begins otherwise is replaced by one."""
+_SIDE_FILES = (".journal", ".lock", ".starting")
 
 
 def guard(inputs: Sequence[Path], outputs: Sequence[tuple[Path, str]]) -> None:
@@ -19,14 +20,33 @@ def guard(inputs: Sequence[Path], outputs: Sequence[tuple[Path, str]]) -> None:
             raise UsageError(f"{path}: cannot write a file there")
         if any(_overlaps(path, other) for other in used):
             raise UsageError(f"{path}: this command also uses that file for something else")
+        if path.suffix in _SIDE_FILES and any(_overlaps(path.with_suffix(""), other) for other, _ in outputs):
+            raise UsageError(f"{path}: rtk keeps a file of its own under that name")
         used.append(path)
     for path, kind in outputs:
         if path.is_file():
-            with path.open("rb") as file:  # A forgotten file name must not cost the file that took its place.
-                start = _STARTS.get(kind, b"")
-                if not start.startswith(file.read(len(start))):
-                    raise DataError(f"{path}: not {kind}, so it was not overwritten")
+            _refuse_if_another_kind(path, kind)
         refuse_if_locked(path)
+
+
+def refuse_feedback(inputs: Sequence[Path]) -> None:
+    """A command that appends to its own input would never come to the end of it."""
+    output = Path("/dev/stdout")
+    for path in inputs:
+        if output.is_file() and path.is_file() and output.samefile(path):
+            raise FeedbackError(f"{path}: standard output goes to this input")
+
+
+def _refuse_if_another_kind(path: Path, kind: str) -> None:
+    """A forgotten or mistaken file name must not cost the file that took its place."""
+    with path.open("rb") as file:
+        found = file.read(len(MAGIC))
+    if start := _STARTS.get(kind):
+        if not start.startswith(found[: len(start)]):
+            raise DataError(f"{path}: not {kind}, so it was not overwritten")
+    elif found == MAGIC or beside(path, "lock").exists():
+        refuse_if_locked(path)
+        raise DataError(f"{path}: a model, a state or a log, so it was not overwritten")
 
 
 def _overlaps(output: Path, other: Path) -> bool:

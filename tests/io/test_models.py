@@ -111,6 +111,21 @@ def test_no_output_replaces_an_input_or_another_output(command):
     assert Path("m.rtk").read_bytes() == before
 
 
+@pytest.mark.parametrize("name", ["s.rtk", "log"])
+def test_rejects_replace_no_state_or_log_at_rest(name):
+    run("rtk weight --state s.rtk --output log", [{"tokens": ["a"]}])
+    before = Path(name).read_bytes()
+    assert "not overwritten" in failure(f"rtk segment --rejects {name}")
+    assert Path(name).read_bytes() == before
+
+
+def test_no_output_is_a_side_file_of_the_state_or_feeds_the_input():
+    assert "a file of its own" in failure("rtk weight --state s --output s.journal", status=2)
+    Path("in").write_bytes(data := b'{"tokens":["a"]}\n')
+    done = shell("rtk weight in >>in")
+    assert done.returncode == 2 and Path("in").read_bytes() == data
+
+
 def test_no_output_replaces_a_locked_state():
     running = api.weight([{"tokens": ["a"]}], state="m.rtk")
     next(running)

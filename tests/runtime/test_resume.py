@@ -31,11 +31,18 @@ def resumed(numbers, batch=7):
         ([2, 3], [0, 1, 2, 3, 4], [0, 1, 4]),
         ([0, 1, 0], [0, 1, 0, 0, 1, 2, 2], [0, 1, 2, 2]),
         ([0, 0], [0, 0, 0], [0]),
-        ([0, 1, 2, 3], [2, 3, 4, 1, 5], [4, 1, 5]),
+        ([0, 1, 2, 3], [2, 3, 4, 1, 5], [4, 5]),
+        ([0, 1, 2, 3], [0, 1, 2, 3, 4, 1, 5], [4, 1, 5]),
     ],
 )
 def test_records_are_known_wherever_the_source_starts_and_repeats_count(seen, sent, taken):
     assert (resumed(seen), resumed(sent), resumed(sent)) == (seen, taken, [])
+
+
+def test_a_list_that_is_sent_in_another_order_adds_only_its_new_record():
+    records = [{"id": number, "tokens": ["a"]} for number in range(11)]
+    list(api.weight(records[:10], state="s.rtk", resume=True))
+    assert [record["id"] for record in api.weight(records[9:] + records[1:9], state="s.rtk", resume=True)] == [10]
 
 
 def test_order_and_spelling_make_no_difference():

@@ -11,6 +11,7 @@ from rtk import api
 from tests.support import column, failure, noticed, run, sample
 
 STORIES = [story["text"].replace(",", "，") for story in sample("news")]
+UNSURE = "庄岩律师函"
 
 
 @pytest.fixture
@@ -279,6 +280,10 @@ def test_what_is_not_as_it_is_named(read, name, content, cause):
         ("No", [3, 40, 7], False),
         ("", [0, 1, 2], False),
         ("病例", [*range(20, 8, -1)], False),
+        ("num", [*range(1, 5), *range(6, 14)], False),
+        ("No", [*range(1, 11)] * 2, False),
+        ("num", [*range(1, 9), "", *range(10, 30)], False),
+        ("month", [1, 2, 3, 4] * 5, True),
         ("NO", [3, 3, 7], True),
         ("age", [20, 21, 22], True),
     ],
@@ -287,3 +292,68 @@ def test_row_numbers_are_no_feature(read, name, numbers, is_feature):
     records, notice = read(f"{name},a,b,label\n" + "".join(f"{number},1.5,2,x\n" for number in numbers))
     assert records[0]["columns"] == ([name, "a", "b"] if is_feature else ["a", "b"])
     assert ("numbering the rows" in notice) != is_feature
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("来源：某报\n标题：甲\n正文：地震\n\n标题：乙\n正文：台风\n标题：丙\n正文：球赛", ["地震", "台风", "球赛"]),
+        ("标题：甲\n正文：地震\n\n时间：2023-05-01\n标题：乙\n正文：台风", ["地震", "台风"]),
+        ("时间：2023-05-01\n标题：甲\n正文：开会\n时间：周五\n地点：礼堂", ["开会\n时间：周五\n地点：礼堂"]),
+        ("时间：2023-05-01\n标题：甲\n正文：开会\n时间：周五\n\n标题：乙\n台风", ["开会\n时间：周五", "台风"]),
+        ("时间：2023-05-01\n正文：地震\n时间：2023-05-02\n正文：台风", ["地震", "台风"]),
+        ("栏目：要闻\n标题：甲\n正文：地震\n栏目：天气\n标题：乙\n正文：台风", ["地震", "台风"]),
+    ],
+)
+def test_where_articles_begin(read, content, texts):
+    records, notice = read(content, "a.txt")
+    assert column(records, "text") == texts and f"read as {len(texts)} article" in notice and "\n" not in notice
+
+
+def test_a_doubtful_title_stays_in_the_text_and_is_reported(read):
+    (record,), notices = read("标题：甲\n正文：原文如下\n标题：乙\n台风", "a.txt")
+    assert record["text"] == "原文如下\n标题：乙\n台风" and "line 3: kept in an article's text" in notices
+
+
+def test_an_unknown_key_begins_the_text(read):
+    text = "记者：雨还下吗\n专家：明天就停\n来源：某报"
+    assert column(read(f"标题：问答\n{text}", "a.txt", format="text")[0], "text") == [text]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["标题：本周要闻", "青岚县发生地震", "内容：很全"],
+        ["真香~~", "汤洒了~~差评", "还行~~"],
+        ["真香~~", "还行~~"] * 10,
+        ["快讯|青岚县地震", "独家|云港队夺冠", "观察|股市收涨"],
+    ],
+)
+def test_lines_that_only_resemble_a_layout(read, lines):
+    records, notices = read("\n".join(lines), "a.txt")
+    assert (column(records, "text"), notices) == (lines, "")
+
+
+@pytest.mark.parametrize("content", ["地震|灾害\n夺冠|体育\n" * 5 + "台风|", "1|地震|青岚\n2|夺冠|\n3|台风|沿海\n"])
+def test_many_lines_or_many_separators_are_a_doubt(read, content):
+    with pytest.raises(api.DataError, match="every line is divided by"):
+        read(content, "a.txt")
+
+
+@pytest.mark.parametrize("name", ["c/1.txt", "c/3.txt"])
+def test_a_folder_settles_the_encoding_of_a_short_file(read, name):
+    Path("c").mkdir()
+    Path("c/2.txt").write_text(STORIES[0])
+    Path(name).write_bytes(UNSURE.encode("gbk"))
+    with pytest.raises(api.DataError, match="unsure of the encoding"):
+        read(None, "c")
+    Path("c/2.txt").write_bytes(STORIES[0].encode("gbk"))
+    assert set(column(read(None, "c")[0], "text")) == {UNSURE, STORIES[0]}
+
+
+def test_a_utf_8_line_in_a_gbk_file_is_refused(read):
+    lines = [*STORIES, "止痛药"]  # The last is valid UTF-8 by chance.
+    content = "\n".join(lines).encode("gbk")
+    assert column(read(content, "a.txt")[0], "text") == lines
+    with pytest.raises(api.DataError, match=f"line {len(lines) + 1}: looks like UTF-8.*--encoding"):
+        read(content + "\n股市收涨".encode(), "a.txt")

@@ -44,7 +44,7 @@ def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     kind = options.format or ("csv" if options.separator else _FORMATS.get(suffix))
     if kind is None and in_folder and suffix != ".tsv":
         kind = "text"
-    text = _decoded(data, options)
+    text = _decoded(data, options, in_folder)
     del data
     if kind == "text":
         return iter([articles.document_row(text, readable(path, options.encoding))])
@@ -69,7 +69,9 @@ def _table_or_lines(lines: list[str], kind: Format | None, suffix: str, options:
     headed = layout.known and (suffix == ".tsv" or (layout.columns > 1 and layout.regular))
     is_table = kind or columns_named or not options.header or headed or (suffix == ".tsv" and layout.columns > 2)
     if not is_table:
-        return iter(articles.article_rows(lines)) if articles.has_head(lines) else plain.line_rows(lines, options)
+        if articles.has_head(lines):
+            return articles.article_rows(lines, options.notices)
+        return plain.line_rows(lines, options)
     if kind == "xlsx" and not layout.known and any(map(str.strip, lines)):  # Some sites export TSV under this name.
         raise DataError("not a readable spreadsheet")
     separator = options.separator or ("\t" if kind == "tsv" else layout.separator)
@@ -79,11 +81,11 @@ def _table_or_lines(lines: list[str], kind: Format | None, suffix: str, options:
     return tables.table_rows(grid, options)
 
 
-def _decoded(data: bytes, options: Options) -> str:
+def _decoded(data: bytes, options: Options, in_folder: bool) -> str:
     if options.encoding:  # A broken byte then spoils only its own row.
         text = to_text(data, options.encoding, "surrogateescape")
     else:
-        encoding = encoding_of(data)
+        encoding = encoding_of(data, options.folder_encodings if in_folder else ())
         if encoding == WESTERN:
             options.notices.add(f"read as {WESTERN}; if it is another encoding, name that with --encoding")
         text = to_text(data, encoding)

@@ -11,6 +11,7 @@ from rtk.io.importers.rows import Options, Row
 from rtk.io.importers.tables import NO_HEADER, Line, table_rows
 
 _AS_TABLE = f"for a table with no header, {NO_HEADER}"
+_FEWEST_DIVIDED_ONCE = 10
 _FASTTEXT_MARK = "__label__"
 _FASTTEXT_LABEL = re.compile(rf"(?<!\S){_FASTTEXT_MARK}([^\s,]+)(?:\s*,(?!\S)|,)?")
 _ODD_SEPARATOR = re.compile(r"[_|!#$@^~:*=&%]{2,}|[|\x01\x1f]")
@@ -32,12 +33,16 @@ def line_rows(lines: list[str], options: Options) -> Iterator[Row]:
 
 
 def _separator_in(lines: list[str]) -> str | None:
-    """Signs that stand equally often inside every line."""
+    """Signs that stand equally often inside every line. Once in each of a few lines may be a habit of writing."""
     if len(lines) < 3:
         return None
     for signs in dict.fromkeys(_ODD_SEPARATOR.findall(lines[0][:10_000])):
         count = lines[0].count(signs)
-        if all(line.count(signs) == count and not line.startswith(signs) for line in lines):
+        if any(line.count(signs) != count or line.startswith(signs) for line in lines):
+            continue
+        # Those at the end divide nothing. They count above, since a table's last cell may be empty.
+        inside = [line.rstrip(signs + " ").count(signs) for line in lines]
+        if inside.count(0) * 2 < len(lines) and (max(inside) > 1 or len(lines) >= _FEWEST_DIVIDED_ONCE):
             return str(signs)
     return None
 

@@ -1,5 +1,6 @@
 """What the importers share: the user's options, and a row before it becomes a record."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -31,6 +32,8 @@ class Options:
     separator: str | None = None
     quotes: Quotes | None = None
     notices: Notices = field(default_factory=Notices)
+    folder_encodings: Container[str] = ()
+    """Those that some file of the folder being read surely has."""
 
     def match(self, names: list[str]) -> dict[str, str]:
         """Field to column, for the fields that these columns supply."""

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from rtk.core.choices import DateOrder
@@ -141,18 +142,24 @@ class Survey:
         return numeric
 
     def _counts_rows(self, name: str) -> bool:
-        """Its whole numbers all differ, and it has such a name, or they leave no gap."""
+        """Its whole numbers mostly rise by 1; or they all differ, and it has such a name or they leave no gap."""
         if self.options.header and name in ("", "1") and "2" not in self._sample:  # as pandas and R write their index
             return True
-        numbers = set()
-        for row in self.rows:
-            cell = row.cells.get(name)
-            text = "" if isinstance(cell, list | dict) else as_text(cell).strip().removesuffix(".0")
-            if not text.isdecimal() or len(text) > 30 or int(text) in numbers:
+        cells = (row.cells.get(name) for row in self.rows)
+        texts = ("" if isinstance(cell, list | dict) else as_text(cell).strip().removesuffix(".0") for cell in cells)
+        numbers: list[int] = []
+        for seen, text in enumerate(texts, 1):
+            if text.isdecimal() and len(text) <= 30:
+                numbers.append(int(text))
+            elif seen - len(numbers) > len(self.rows) / 10:
                 return False
-            numbers.add(int(text))
-        gapless = len(numbers) >= _FEWEST_TO_COUNT and max(numbers) - min(numbers) + 1 == len(numbers)
-        return gapless or bool(_COUNTER_NAME.fullmatch(name))
+        enough = len(numbers) >= _FEWEST_TO_COUNT
+        # Rows get deleted, and tables joined. The first row has none to rise from.
+        if enough and 1 + sum(after == before + 1 for before, after in pairwise(numbers)) >= 0.9 * len(self.rows):
+            return True
+        if len(set(numbers)) < len(self.rows):
+            return False
+        return (enough and max(numbers) - min(numbers) + 1 == len(numbers)) or bool(_COUNTER_NAME.fullmatch(name))
 
     def report_unused(self) -> None:
         """Columns that look like the time or the text, where the names leave a doubt."""

@@ -23,10 +23,9 @@ def look_up(words: list[str]) -> tuple[Array, Array]:
             kinds.append(NUMBER if word[:1].isdigit() else LATIN)
             frequencies.append(_UNLISTED)
         else:
-            parts = engine.tag(word)
             frequency = engine.suggest_frequency(word)
-            listed = len(parts) == 1 and frequency > _RAREST
-            kinds.append(_KINDS.get(parts[0][1], OTHER) if listed else NAME)
+            parts = engine.tag(word) if frequency > _RAREST else []
+            kinds.append(_KINDS.get(parts[0][1], OTHER) if len(parts) == 1 else NAME)
             frequencies.append(frequency)
     rarity = 1 - np.log(np.maximum(frequencies, _RAREST) / _RAREST) / _SPAN
     return np.array(kinds, np.int32), np.maximum(rarity, 0)

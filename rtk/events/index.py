@@ -129,7 +129,8 @@ def add_to_event(work: Workspace, story: Row, row: int, search: Search, counting
             else:
                 _add_entry(work.entries[feature.asked], old)
                 feature.asked = NOWHERE
-        _add_facts(event, story)
+        event.stories += story.stories
+        add_times(event, story)
     for entry in work.entries[story.start : story.stop]:
         feature = work.features[entry.feature]
         if counting:
@@ -156,8 +157,7 @@ def _add_entry(total: Row, old: Row) -> None:
 
 
 @inner
-def _add_facts(event: Row, story: Row) -> None:
-    event.stories += story.stories
+def add_times(event: Row, story: Row) -> None:
     if story.first_seen < event.first_seen:
         event.first_seen, event.first_time = story.first_seen, story.first_time
     if story.last_seen < event.last_seen:

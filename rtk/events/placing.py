@@ -137,9 +137,11 @@ def _place(
             for place in range(evidence.WIDTH):
                 out.evidence[row, candidate, place] = scratch.comparison.evidence[candidate, place]
     best = _choose(work, story, original, count, policy, scratch, answer)
-    if policy.counting:
+    # A copy says nothing new. If it counted, a feed that repeats itself would look like one of few, large events.
+    is_copy = not answer.new and work.events[best].number == original.event
+    if policy.counting and not is_copy:
         _update_means(work.stream[0], scratch, count, answer.new)
-    if policy.learn:
+    if policy.learn and not is_copy:
         if answer.new:
             used.opened += 1
             best, story.number = used.events, used.opened
@@ -148,6 +150,8 @@ def _place(
     else:
         for entry in work.entries[story.start : story.stop]:
             work.features[entry.feature].asked = NOWHERE
+    if policy.learn and is_copy:
+        index.add_times(work.events[best], story)
     answer.event = work.events[best].number if policy.learn or not answer.new else 0
 
 

@@ -45,6 +45,7 @@ class Detector:
     """For each, its events in order, with no event twice in a row."""
     copies: dict = field(default_factory=dict)
     seen: int = 0
+    learnt: int = 0
     joining: float = 0.4
     nearest: float = 0
     distant: float = 0
@@ -74,15 +75,22 @@ class Detector:
         joinable = [(leaning + 1.5 * math.log(e.stories), e) for leaning, value, e in judged if value >= self.threshold]
         _, event = max(joinable, key=lambda pair: pair[0], default=(0, None))
 
-        rate = 1 / min(self.seen + 1, 300)
-        self.nearest += rate * ((cosines[0] if cosines else 0) - self.nearest)
-        self.distant += rate * (np.mean(likeness[5:]) - self.distant)
-        self.joining += (bool(event) - self.joining) / min(self.seen + 20, 300)
-        event = self.copies[tuple(own)] = self.add(story, event)
+        if event and event is self.copies.get(tuple(own)):
+            event.last_seen, event.times = self.seen, story.times + event.times[:2]
+        else:
+            event = self.copies[tuple(own)] = self.learn(story, event, cosines, likeness)
         for passage in zip(own, own[1:], own[2:]):
             if self.passages.setdefault(passage, [])[-1:] != [event.number]:
                 self.passages[passage].append(event.number)
         return event.number, similarity
+
+    def learn(self, story, event, cosines, likeness):
+        self.learnt += 1
+        rate = 1 / min(self.learnt + 1, 300)
+        self.nearest += rate * ((cosines[0] if cosines else 0) - self.nearest)
+        self.distant += rate * (np.mean(likeness[5:]) - self.distant)
+        self.joining += (bool(event) - self.joining) / min(self.learnt + 20, 300)
+        return self.add(story, event)
 
     def rarity(self, feature):
         return 1 - math.log(max(self.events_with[feature], 1)) / math.log(len(self.events) + 8)

@@ -17,12 +17,13 @@ SIGN_OFF = "未经授权禁止转载，欢迎关注本报客户端获取更多�
 
 
 def news(seed):
-    """The sample twice, the second time reworded by shuffling its clauses, some of it with a sign-off."""
+    """The sample twice, the second time reworded by shuffling its clauses, some with a sign-off; and copies."""
     chance, records = random.Random(seed), sample("news")
     for record in sample("news"):
         clauses = record["text"].split("，")
         text = "，".join(chance.sample(clauses, len(clauses))) + chance.choice(["", SIGN_OFF])
         records.append(record | {"text": text})
+    records += records[:3]
     return [record | {"time": 1.7e9 + 20_000 * place} for place, record in enumerate(records)]
 
 

@@ -127,6 +127,12 @@ def test_a_copy_joins_its_original_however_little_that_counts_in_its_event():
     assert not any(column(output[1::2], "new")) and min(column(output[1::2], "similarity")) > 0.9
 
 
+def test_copies_leave_the_events_as_they_were():
+    records = list(api.weight(api.segment(sample("news"))))
+    output = list(api.detect([record for record in records for _ in range(5)]))
+    assert column(output[::5], "event") == events(records)
+
+
 def test_tiny_weights_leave_a_state_usable():
     assert [events([{"weights": {"a": 1e-200}}], state="s.rtk") for _ in range(2)] == [[1], [1]]
 

@@ -13,7 +13,7 @@ demo: $(VENV)/installed
 	@rtk detect examples/news.jsonl | rtk evaluate --fields records,topics,events,cost,bcubed_f1
 
 test: $(VENV)/installed-dev
-	pytest --quiet --numprocesses 2
+	OPENBLAS_NUM_THREADS=1 pytest --quiet --numprocesses 2
 
 lint: $(VENV)/installed-dev
 	ruff check .

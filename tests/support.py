@@ -11,8 +11,9 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 BIN = Path(sys.executable).parent
-# PYTHONUNBUFFERED would hide a missing flush.
-ENV = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+# The one would hide a missing flush, and the other would have every process compile rtk anew.
+_UNWANTED = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
+ENV = {name: value for name, value in os.environ.items() if name not in _UNWANTED}
 ENV["PATH"] = f"{BIN}{os.pathsep}{ENV['PATH']}"
 
 

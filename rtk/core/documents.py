@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rtk.core.arrays import Array
+from rtk.core.arrays import Array, require
 from rtk.core.terms import Terms
 
 
@@ -27,6 +27,19 @@ class Label(str):
 
 
 @dataclass
+class EmbeddingKind:
+    """What embeddings must share to be compared. A model that uses them keeps this."""
+
+    length: int = 0
+    """0 until the first record has settled the kind."""
+    model: str = ""
+    """The `embedding_model`, if the records name one."""
+
+    def validate(self) -> None:
+        require(self.length >= 0, "embedding length")
+
+
+@dataclass
 class Documents:
     """A column that was neither read nor made is empty."""
 
@@ -40,6 +53,7 @@ class Documents:
     titles: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     values: list[Sequence[float]] = field(default_factory=list)
+    embeddings: list[Sequence[float]] = field(default_factory=list)
     tokens: Terms = field(default_factory=Terms)
     upper: Terms = field(default_factory=Terms)
     weights: Terms = field(default_factory=Terms)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from rtk.core.documents import Documents, Label
+from rtk.core.documents import Documents, EmbeddingKind, Label
 from rtk.core.numbering import BREAK, joined
 from rtk.core.terms import Terms
 from rtk.io.columns import places_of
@@ -20,11 +20,13 @@ from rtk.io.times import PartialTimeError, epoch_seconds, parse_time
 
 STAMP = "prepared"
 LARGEST_NUMBER = 1e60
+LARGEST_IN_EMBEDDING = 1e15
 NO_TERMS = ("", b"")
 """Empty `weights`, as their reader gives them."""
 
 _any = msgspec.json.decode
 _MAKERS = {
+    "embedding": "rtk embed",
     "event": "rtk detect",
     "tokens": "rtk segment",
     "weights": "rtk segment | rtk weight",
@@ -95,6 +97,8 @@ def wording(name: str) -> Callable[[Record], str]:
 read_title, _read_text = wording("title"), wording("text")
 read_stamp = typed(STAMP, str, "the stamp that rtk wrote", "")
 _read_time = typed("time", str | int | float, "a date or a number", "")
+_read_embedding = typed("embedding", list[float], "a list of numbers")
+_read_embedding_model = typed("embedding_model", str, "a string", "")
 _read_token_list = typed("tokens", list[str], "a list of strings")
 _read_values = typed("values", list[float], "a list of numbers")
 _read_columns = typed("columns", tuple[str, ...], "a list of the names of `values`", ())
@@ -152,6 +156,28 @@ def values_reader(width: int | None, columns: list[str] | None) -> Reader:
         if columns is not None and not columns:
             columns.extend(names)
         return array("d", values)  # a quarter of a list's size
+
+    return read
+
+
+def embedding_reader(kind: EmbeddingKind) -> Reader:
+    """For the column `embeddings`. If `kind` is still open, the first good record fills it in.
+
+    Workers would each fill in their own copy, so read one record before they start. Only a model that is named on
+    both sides can be told from another.
+    """
+
+    def read(record: Record) -> Sequence[float]:
+        numbers, model = _read_embedding(record), _read_embedding_model(record)
+        if not numbers or math.hypot(*numbers) > LARGEST_IN_EMBEDDING:
+            raise ValueError(f"`embedding` must hold at least one number, and none beyond {LARGEST_IN_EMBEDDING:g}")
+        if not kind.length:
+            kind.length, kind.model = len(numbers), model
+        if model and kind.model and model != kind.model:
+            raise ValueError(f"`embedding_model` is {model[:80]!r} where {kind.model[:80]!r} was expected")
+        if len(numbers) != kind.length:
+            raise ValueError(f"`embedding` has {len(numbers)} numbers where {kind.length} were expected")
+        return array("f", numbers)
 
     return read
 

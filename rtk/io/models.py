@@ -11,6 +11,7 @@ import numpy as np
 
 from rtk.core.arrays import Array
 from rtk.core.documents import Label
+from rtk.core.terms import Terms
 from rtk.errors import DataError
 from rtk.io.fields import to_label
 from rtk.io.files import replace_file
@@ -39,6 +40,11 @@ class ModelFile(msgspec.Struct):
     ledger: Ledger
     examples: bytes | None = None
     columns: list[str] = []
+    unlabelled: bytes = b""
+    example_tokens: Terms | None = None
+
+    def __post_init__(self) -> None:
+        _validate(self.example_tokens)
 
 
 def _flatten(value: Label | Array) -> object:

@@ -9,6 +9,7 @@ from msgspec import Raw
 
 from rtk.core.settings import same_setting
 from rtk.core.stage import Stage
+from rtk.core.terms import Terms
 from rtk.errors import DataError, UsageError
 from rtk.io.ledger import Ledger
 from rtk.io.models import ModelFile, SavedStage, pack, read_model, unpack, write_model
@@ -31,6 +32,10 @@ class Model(Generic[S_co]):
     """The file that it came from."""
     columns: list[str] = field(default_factory=list)
     """The names of its `values`, if its records had any. Their reader fills this in."""
+    unlabelled: bytes = b""
+    """The unlabelled records that go with the `examples`."""
+    example_tokens: Terms | None = None
+    """Those of the `examples`, if the model cut them itself."""
 
     def __post_init__(self) -> None:
         self._saved_decisions = {name: getattr(self.stage, name) for name in self.stage.decisions} if self.path else {}
@@ -77,7 +82,9 @@ class Model(Generic[S_co]):
             for step in self.earlier
         ]
         stages.append(SavedStage(kind_of(own), self.own.mark, False, Raw(pack(own))))
-        write_model(path, ModelFile(own.command, self.stamp, stages, self.ledger, self.examples, self.columns))
+        saved = ModelFile(own.command, self.stamp, stages, self.ledger, self.examples, self.columns)
+        saved.unlabelled, saved.example_tokens = self.unlabelled, self.example_tokens
+        write_model(path, saved)
 
 
 def load_model(path: Path, kind: type[S], frozen: bool = True) -> Model[S]:
@@ -99,4 +106,6 @@ def load_model(path: Path, kind: type[S], frozen: bool = True) -> Model[S]:
     if frozen and own.learns and own.makes:  # It is named by the bytes that were saved, in whatever format.
         last.mark = stamps.mark(own.command, bytes(saved.stages[-1].body))
     ledger = upgraded_ledger(saved.ledger, version)
-    return Model(last, earlier, saved.stamp, ledger, saved.examples, path, saved.columns)
+    model = Model(last, earlier, saved.stamp, ledger, saved.examples, path, saved.columns)
+    model.unlabelled, model.example_tokens = saved.unlabelled, saved.example_tokens
+    return model

@@ -1,19 +1,19 @@
 """What all classifiers share: labels, input, calibration and the answer's fields."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from rtk.classifiers import calibration, selected
-from rtk.core.arrays import DECIMALS, Array, expect, require
+from rtk.core.arrays import DECIMALS, Array, expect, no_integers, require
 from rtk.core.choices import ScaleName
 from rtk.core.decision import BOUNDARY, NEGATIVE, REGIONS, Rule
 from rtk.core.distance import Scale
-from rtk.core.documents import Documents, Label
+from rtk.core.documents import Documents, EmbeddingKind, Label, LabelSet, members_of
 from rtk.core.sparse import Sparse
-from rtk.core.stage import Stage
+from rtk.core.stage import Stage, spans
 from rtk.core.terms import Terms, Vocabulary
 from rtk.errors import DataError
 
@@ -39,6 +39,8 @@ class Classifier(Stage):
     command = "classify"
     settings: ClassVar[tuple[str, ...]] = ("method", "numeric")
     decisions = ("rule",)
+    takes_lists: ClassVar[bool] = False
+    takes_unlabelled: ClassVar[bool] = False
 
     method: str = "linear"
     numeric: bool = False
@@ -49,11 +51,25 @@ class Classifier(Stage):
     gains: Array = field(default_factory=lambda: np.ones(1))
     selected: bool = False
     """Whether the labels of its training records helped to select their terms."""
+    knee: float = 0.0
+    """Where high confidence starts to be bent down; see `calibration.tempered`."""
+    class_sizes: Array = field(default_factory=no_integers)
+    """The training records of each class. A model of format 1 did not count them."""
+    lists: bool = False
+    """Whether a record has a list of labels, and not one class."""
+    embedding: EmbeddingKind | None = None
+    """What its training records had, for a method that names this among its settings."""
+    uses_unlabelled: bool = False
 
     def __post_init__(self) -> None:
         self.runners_up = 0
         self.explain = False
         self.columns: list[str] = []  # the names of `values`, for explanations
+        self.unlabelled = Documents()  # to learn from as well, if it `takes_unlabelled`
+
+    @property
+    def uses_embeddings(self) -> bool:
+        return False
 
     @property
     def views(self) -> int:
@@ -64,7 +80,12 @@ class Classifier(Stage):
         return {"values" if self.numeric else "weights", "label"}
 
     def validate(self) -> None:
-        require(len(set(self.classes)) == len(self.classes) >= (2 if self.unmergeable else 1), "classes")
+        require(
+            len(set(self.classes)) == len(self.classes) >= (2 if self.unmergeable and not self.lists else 1), "classes"
+        )
+        require(self.takes_lists or not self.lists, "settings")
+        require(self.knee == 0 or 1 <= self.knee < 100, "calibration")
+        expect(self.class_sizes, "i", len(self.classes) if self.class_sizes.size else 0, low=0)
         require(len(self.vocabulary) or not self.numeric, "columns")
         expect(self.gains, "f", self.views, low=0)
 
@@ -78,9 +99,18 @@ class Classifier(Stage):
         """How much each entry did for the class that its row was given."""
         raise NotImplementedError
 
+    def term_leads(self, terms: Array) -> Array | None:
+        """How much each of these terms speaks for each class, if the method can say."""
+        return None
+
     def learn(self, documents: Documents) -> None:
+        """With lists of labels, the `classes` that `fit` gets number the distinct lists."""
         self.classes, classes = documents.classes()
         self.refuse_shortcoming()
+        self.lists = any(isinstance(label, LabelSet) for label in documents.labels)
+        if self.lists:
+            self.classes = sorted(dict.fromkeys(one for label in documents.labels for one in members_of(label)))
+        self.class_sizes = np.bincount(documents.members(self.classes).indices)
         self.selected = any(documents.learnt_from)
         if self.numeric:
             self.vocabulary = Vocabulary([str(column + 1) for column in range(len(documents.values[0]))])
@@ -91,8 +121,10 @@ class Classifier(Stage):
         self.fit(self._matrix(documents), classes, documents)
 
     def shortcoming(self) -> str | None:
-        if len(self.classes) == 1:
-            return f"every record has the label {self.classes[0]!r}; a classifier needs two classes"
+        if len(self.classes) == 1 and not self.lists:
+            (label,) = self.classes
+            shown = list(map(str, label.members)) if isinstance(label, LabelSet) else label
+            return f"every record has the label {shown!r}; a classifier needs two classes"
         return None
 
     def has_other_features(self, documents: Documents) -> bool:
@@ -102,12 +134,21 @@ class Classifier(Stage):
         """`scores` are of held-out records, with or without a last axis of views."""
         gains = calibration.fit_gains(scores, classes)
         self.gains = self.gains if gains is None else gains
+        self.temper([np.atleast_3d(part) @ self.gains for part in scores], classes)
+
+    def temper(self, logits: list[Array], classes: list[Array]) -> None:
+        """Allow for what held-out texts cannot show. The `logits` are theirs, with the gains applied."""
+        if not self.numeric and logits:
+            factor, self.knee = calibration.fit_tempering(np.concatenate(logits), np.concatenate(classes))
+            self.gains = self.gains * factor
 
     def row_keys(self, matrix: Sparse, by_data: bool) -> Array:
         return Terms.named(matrix, self.vocabulary.terms).row_keys(by_data)
 
-    def folds(self, matrix: Sparse, classes: Array) -> list[Array]:
-        enough = calibration.ENOUGH_AFTER_SELECTION if self.selected else calibration.ENOUGH
+    def folds(self, matrix: Sparse, classes: Array, wanted: int = 0) -> list[Array]:
+        """They hold out the `wanted` count of records, or as many as calibration needs."""
+        enough = max(wanted, calibration.ENOUGH_AFTER_SELECTION if self.selected else calibration.ENOUGH)
+        enough = min(enough, calibration.MOST_CELLS // len(self.classes) // 2 + 1)
         return list(calibration.held_out(classes, self.row_keys(matrix, by_data=self.numeric), enough))
 
     def as_unseen(self, matrix: Sparse, classes: Array, rows: Array) -> Sparse:
@@ -115,7 +156,7 @@ class Classifier(Stage):
         held = matrix.take(rows)
         if not self.selected:
             return held
-        counts = matrix.binary().by_class(classes, len(self.classes))
+        counts = matrix.binary().by_class(classes, classes.max() + 1)
         return selected.impartial(held, classes[rows], counts, np.bincount(classes).astype(float))
 
     def _matrix(self, documents: Documents) -> Sparse:
@@ -129,10 +170,20 @@ class Classifier(Stage):
         return judged._replace(scores=(np.atleast_3d(judged.scores) * self.gains).sum(2))
 
     def apply(self, documents: Documents) -> None:
+        """In parts, since many records times many classes would fill the memory."""
+        step = 2 * CELLS // len(self.classes) + 1
+        parts = (
+            [documents.take(span) for span in spans(0, len(documents), step)] if len(documents) > step else [documents]
+        )
+        for part in parts:
+            part.answers = self.answers(part) | part.answers
+        documents.answers = Documents.join([Documents(part.records, answers=part.answers) for part in parts]).answers
+
+    def answers(self, documents: Documents) -> dict[str, Sequence[object]]:
         logits, informed, remote = self.logits(documents)
         ranking = np.argsort(-logits, axis=1, kind="stable")[:, : self.runners_up + 1]
         logits[remote] = 0  # A guess is as likely as any other class.
-        shares = np.take_along_axis(calibration.softmax(logits), ranking, 1).round(DECIMALS)
+        shares = np.take_along_axis(calibration.tempered(logits, self.knee), ranking, 1).round(DECIMALS)
         winners, known = ranking[:, 0], informed.tolist()
         answers: dict[str, Sequence[object]] = {
             "predicted": [self.classes[best] if ok else None for best, ok in zip(winners.tolist(), known)],
@@ -152,12 +203,28 @@ class Classifier(Stage):
         if self.explain:
             explanations = self.explanations(documents, winners)
             answers["explanation"] = [terms if ok else {} for terms, ok in zip(explanations, known)]
-        documents.answers = answers | documents.answers
+        return answers
 
     def explanations(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
         matrix = self._matrix(documents)
         names = self.columns or self.vocabulary.terms
         return strongest(Terms.named(matrix.with_data(self.credit(matrix, winners)), names))
+
+    def listing(self) -> Iterator[dict[str, object]]:
+        """Each class, with its count of training records and its most telling terms, as far as those are known."""
+        terms = self._telling_terms()
+        for number, label in enumerate(self.classes):
+            count = {"records": int(self.class_sizes[number])} if self.class_sizes.size else {}
+            yield {"label": label, **count} | ({"terms": list(terms[number])} if terms else {})
+
+    def _telling_terms(self) -> list[dict[str, float]]:
+        count, width = len(self.classes), len(self.vocabulary)
+        best = Sparse(np.zeros(count + 1, np.int64))
+        for span in spans(0, width, CELLS // count + 1):
+            if (leads := self.term_leads(np.arange(span.start, span.stop))) is None:
+                return []
+            best = Sparse.side_by_side([best, Sparse.from_dense(np.maximum(leads.T, 0))]).top(EXPLAINING_TERMS)
+        return strongest(Terms.named(best, self.columns or self.vocabulary.terms))
 
 
 @dataclass

@@ -13,6 +13,13 @@ ENOUGH = 350
 """Held-out records. More would hardly change a fit of one or two numbers."""
 ENOUGH_AFTER_SELECTION = 2000
 """Many of these are left with no term that can be trusted."""
+ENOUGH_TO_COMPARE = 4000
+"""For telling whether an embedding or unlabelled text helps."""
+MOST_CELLS = 1 << 21
+"""Of held-out records × classes."""
+CAUTION = 1.75
+"""Scores are divided by 1 + this / √(held-out records)."""
+KNEES = (1.5, 2.0, 3.0, 4.0, 6.0)
 
 
 def stratified_folds(classes: Array, count: int, seed: int = 0) -> Array:
@@ -44,6 +51,48 @@ def softmax(logits: Array) -> Array:
     return shares
 
 
+def sigmoid(logits: Array) -> Array:
+    shares: Array = (1 + np.tanh(logits / 2)) / 2
+    return shares
+
+
+def tempered(logits: Array, knee: float) -> Array:
+    """The softmax, with log-odds x > 0 of the best class bent down to knee · asinh(x / knee). A knee of 0 is none.
+
+    The softmax takes twice the score for twice the proof. But some records mislead, however strongly they speak.
+    """
+    shares = softmax(logits)
+    if not knee:
+        return shares
+    rows, best = np.arange(len(shares)), shares.argmax(1)
+    others = logits.astype(float)
+    others[rows, best] = -np.inf
+    runner_up = others.max(1)
+    odds = logits[rows, best] - runner_up - np.log(np.exp(others - runner_up[:, None]).sum(1))
+    confidence = sigmoid(np.minimum(odds, knee * np.arcsinh(np.maximum(odds, 0) / knee)))
+    shares = softmax(others)
+    shares *= 1 - confidence[:, None]
+    shares[rows, best] = confidence
+    return shares
+
+
+def fit_tempering(logits: Array, classes: Array) -> tuple[float, float]:
+    """A factor for the logits of new records, and the knee that suits held-out ones.
+
+    A few held-out records flatter a model: its gains were fitted to them, and their terms are in its IDF.
+    """
+    if not len(classes):
+        return 1.0, KNEES[0]
+    factor = 1 / (1 + CAUTION / len(classes) ** 0.5)
+    right = logits.argmax(1) == classes
+
+    def loss(knee: float) -> float:
+        confidence = tempered(logits, knee).max(1)
+        return float(-np.log(np.where(right, confidence, 1 - confidence) + 1e-12).sum())
+
+    return factor, min(KNEES, key=loss)
+
+
 def fit_gains(parts: list[Array], truths: list[Array]) -> Array | None:
     """The gains g ≥ 0 under which softmax(scores · g) is likeliest, if the scores say anything.
 
@@ -54,7 +103,7 @@ def fit_gains(parts: list[Array], truths: list[Array]) -> Array | None:
         return None
     scores, classes = np.atleast_3d(np.concatenate(parts)), np.concatenate(truths)
     records, count, views = scores.shape
-    targets = (np.eye(count)[classes] * records + 1 / count * 2) / (records + 2)
+    targets = ((classes[:, None] == np.arange(count)) * records + 1 / count * 2) / (records + 2)
     scores = scores - scores.mean(1, keepdims=True)
     spread = np.maximum(scores.std((0, 1), dtype=float), NO_SPREAD)
     scores = scores / spread

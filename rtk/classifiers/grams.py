@@ -1,4 +1,4 @@
-"""Character unigrams and bigrams, as TF-IDF rows."""
+"""Character n-grams, from one to three long, as TF-IDF rows."""
 
 import unicodedata
 from dataclasses import dataclass, field
@@ -6,34 +6,43 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rtk.core.arrays import Array, expect, no_floats, no_integers, require, run_starts
-from rtk.core.numbering import code_points
+from rtk.core.numbering import code_points, mixed
 from rtk.core.sparse import Sparse, offsets
 from rtk.text.negation import NEGATED
 
 _CHARACTER_BITS = 21
 _TEXTS_AT_ONCE = 1 << 20
+IDF_POWER = 0.5
+"""The labels tell which n-grams matter, so rarity need only hint at it."""
 
 
 @dataclass
 class Grams:
     size: int = 1
     codes: Array = field(default_factory=no_integers)
-    """The known n-grams in order, each as the code points of its characters side by side."""
+    """The known n-grams in order, each as the code points of its characters side by side. Trigrams are hashed."""
     idf: Array = field(default_factory=no_floats)
 
     def validate(self) -> None:
-        require(self.size in (1, 2), "n-grams")
+        require(self.size in (1, 2, 3), "n-grams")
         expect(self.codes, "i", self.codes.size)
         expect(self.idf, "f", self.codes.size, low=0)
 
     def learn(self, texts: list[str]) -> Sparse:
         parts = [self._count(texts[at : at + _TEXTS_AT_ONCE]) for at in range(0, len(texts), _TEXTS_AT_ONCE)]
-        every = np.sort(np.concatenate([codes for codes, _ in parts]))
-        self.codes = every[run_starts(every)]
-        counts = Sparse.stack([part.renumbered(self._places(codes), len(self.codes)) for codes, part in parts])
+        if len(parts) == 1:
+            self.codes, counts = parts[0]
+        else:
+            self.codes = np.unique(np.concatenate([codes for codes, _ in parts]))
+            counts = Sparse.stack([part.renumbered(self._places(codes), len(self.codes)) for codes, part in parts])
         frequencies = np.bincount(counts.indices, minlength=counts.width)
-        self.idf = (1 + np.log((len(texts) + 1) / (frequencies + 1))).astype(np.float32)
-        return _weighted(counts, self.idf)
+        self.idf = ((1 + np.log((len(texts) + 1) / (frequencies + 1))) ** IDF_POWER).astype(np.float32)
+        rows = _weighted(counts, self.idf)
+        if self.size < 3:
+            return rows
+        repeated = frequencies > 1  # Most trigrams occur once. They would double the model, and add nothing.
+        self.codes, self.idf = self.codes[repeated], self.idf[repeated]
+        return rows.renumbered(np.where(repeated, np.cumsum(repeated) - 1, -1), len(self.codes))
 
     def apply(self, texts: list[str]) -> Sparse:
         """An unknown n-gram counts towards a text's length, as the rarest known ones do."""
@@ -43,7 +52,7 @@ class Grams:
         return _weighted(counts, idf).renumbered(places, len(self.codes))
 
     def spelt(self, columns: Array) -> list[str]:
-        """These n-grams as text."""
+        """These unigrams or bigrams as text."""
         shifts = _CHARACTER_BITS * np.arange(self.size)[::-1]
         characters = (self.codes[columns, None] >> shifts) % NEGATED
         return ["".join(map(chr, gram)) for gram in characters.tolist()]
@@ -59,9 +68,15 @@ class Grams:
         lengths = np.fromiter(map(len, texts), np.int64)
         codes = code_points("".join(texts)).astype(np.int64)
         rows = np.repeat(np.arange(len(texts)), lengths)
-        if self.size == 2:
-            same = rows[1:] == rows[:-1]
-            codes, rows = (codes[:-1] << _CHARACTER_BITS | codes[1:])[same], rows[1:][same]
+        if self.size > 1:
+            characters, last = codes, self.size - 1
+            codes = characters[:-last]
+            for place in range(1, self.size):
+                codes = codes << _CHARACTER_BITS | characters[place : place + len(codes)]
+            same = rows[last:] == rows[:-last]
+            codes, rows = codes[same], rows[last:][same]
+        if self.size == 3:  # The number of the row must fit beside it.
+            codes = (mixed(codes.view(np.uint64)) >> _CHARACTER_BITS + 1).view(np.int64)
         keys = np.sort(codes << _CHARACTER_BITS | rows)
         starts = run_starts(keys)
         counts, keys = np.diff(starts, append=len(keys)).astype(np.float32), keys[starts]

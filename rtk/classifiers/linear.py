@@ -1,161 +1,158 @@
-"""Ridge regression on words and character n-grams, blended with complement naive Bayes."""
+"""The linear classifier: ridge regression and naive Bayes on words and n-grams, with whatever else proves to help."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal
+from functools import partial
 
 import numpy as np
 
-from rtk.classifiers.base import CELLS, Judgement, ScaledClassifier, margins, strongest
-from rtk.classifiers.grams import Grams, is_meaningful
-from rtk.core.arrays import Array, expect, ratio
+from rtk.classifiers import calibration, label_sets, self_training, tables, views
+from rtk.classifiers.base import CELLS, Judgement, strongest
+from rtk.classifiers.blending import Blend, TrainingSet
+from rtk.classifiers.features import Featured
+from rtk.core.arrays import Array, expect, no_floats, require
 from rtk.core.documents import Documents
-from rtk.core.sparse import Matrix, Sparse
-from rtk.core.terms import Terms
-from rtk.text.clean import clean
-from rtk.text.negation import mark_negated
-from rtk.text.normalise import normalise
+from rtk.core.sparse import Sparse
+from rtk.core.terms import Terms, Vocabulary
 
-Characters = Literal["text", "terms", "none"]
-
-PENALTY = 0.5
-WORD_SHARE, GRAM_SHARES = 0.5, (0.5, 0.7)
-TOLERANCE, MOST_ITERATIONS = 0.04, 200
-SHORT_TEXT = 200
-"""Characters. One negated word does not sway a longer text."""
-BAYES_SMOOTHING = 0.1
-SMOOTHING_AFTER_SELECTION = 1.0
-"""A rare term is selected for having kept to one class, which it often did by chance."""
+USUAL_GAIN = 5.0
 
 
-def ridge(matrix: Matrix, targets: Array, penalty: float, tolerance: float) -> Array:
-    """W = Xᵀ(XXᵀ + λI)⁻¹Y, by conjugate gradients on all columns of Y at once."""
-    transposed = matrix.T
-    dual, residual, direction = np.zeros_like(targets), targets.copy(), targets.copy()
-    left = start = np.einsum("ij,ij->j", residual, residual)
-    for _ in range(MOST_ITERATIONS):
-        if left.sum() <= start.sum() * tolerance**2:
-            break
-        image = matrix @ (transposed @ direction) + penalty * direction
-        step = ratio(left, np.einsum("ij,ij->j", direction, image))
-        dual += step * direction
-        residual -= step * image
-        before, left = left, np.einsum("ij,ij->j", residual, residual)
-        direction = residual + ratio(left, before) * direction
-    weights: Array = transposed @ dual
-    return weights
-
-
-def complement_bayes(matrix: Matrix, members: Array, smoothing: float) -> Array:
-    """−ln P(feature | any other class), centred."""
-    inside = np.asarray(abs(matrix).T @ members)
-    ones = np.ones(inside.shape[1], inside.dtype)  # Products are far faster than sums along a short axis.
-    totals = (inside @ ones)[:, None]
-    outside = np.maximum(totals - inside, 0) + smoothing
-    weights: Array = np.log(np.ones(len(inside), inside.dtype) @ outside / outside)
-    weights -= (weights @ ones / len(ones))[:, None]
-    weights *= totals > 0
-    return weights
+def _no_table() -> Array:
+    return np.zeros((0, 0), np.float32)
 
 
 @dataclass
-class Linear(ScaledClassifier):
-    settings = (*ScaledClassifier.settings, "characters")
+class Linear(Featured):
+    settings = (*Featured.settings, "embedding")
     unmergeable = "linear coefficients solve one problem on all records, and do not add up"
     needs_scipy = True
+    takes_lists = takes_unlabelled = True
 
-    characters: Characters = "none"
-    """Where n-grams come from. Text has the punctuation and small words that tokens lack."""
-    grams: list[Grams] = field(default_factory=list)
-    marks_negation: bool = False
-    """Whether negated characters make n-grams of their own. They do if the training texts are short."""
-    coefficients: Array = field(default_factory=lambda: np.zeros((0, 0), np.float32))
-    """Features × classes: the terms, then each kind of n-gram; or the values, then a constant."""
+    coefficients: Array = field(default_factory=_no_table)
+    """Features × classes."""
+    largest: Sparse | None = None
+    """The largest coefficients, in place of a table that would be too large."""
+    embedding_coefficients: Array = field(default_factory=_no_table)
+    """For each number of an embedding, and a constant. There are none unless held-out records favoured them."""
+    odds: Array = field(default_factory=no_floats)
+    """For lists of labels, the weights of `label_sets.evidence`."""
+    at_least_one: bool = False
+    """Whether every training record had a label in its list."""
 
-    def reads(self) -> set[str]:
-        return super().reads() | ({"wording"} if self.characters == "text" else set())
+    @property
+    def uses_embeddings(self) -> bool:
+        return self.embedding_coefficients.size > 0
 
     def validate(self) -> None:
         super().validate()
-        features = len(self.vocabulary) + int(self.numeric) + sum(len(grams.codes) for grams in self.grams)
-        expect(self.coefficients, "f", features, len(self.classes))
-
-    def has_other_features(self, documents: Documents) -> bool:
-        return any(map(is_meaningful, self._texts(documents)))
+        if self.largest is None:
+            expect(self.coefficients, "f", self.width, len(self.classes))
+        else:
+            require((len(self.largest), self.largest.width) == (self.width, len(self.classes)), "coefficients")
+        if self.uses_embeddings:
+            expect(
+                self.embedding_coefficients, "f", self.embedding.length + 1 if self.embedding else 0, len(self.classes)
+            )
+        expect(self.odds, "f", len(label_sets.USUAL_ODDS) if self.lists else 0)
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
-        self.grams = [] if self.characters == "none" else [Grams(1), Grams(2)]
-        folds = self.folds(matrix, classes)
+        members = documents.members(self.classes)
+        self.at_least_one = self.lists and bool(members.sizes.all())
+        compares = bool(documents.embeddings or len(self.unlabelled))
+        strata = np.zeros_like(classes) if self.lists else classes
+        folds = self.folds(matrix, strata, calibration.ENOUGH_TO_COMPARE if compares else 0)
         # numpy and scipy release the interpreter's lock, so the fits run side by side.
         with ThreadPoolExecutor(2) as pool:
-            texts = self._texts(documents)
-            self.marks_negation = bool(texts) and sorted(map(len, texts))[len(texts) // 2] <= SHORT_TEXT
-            texts = self._marked(texts)
-            features = self._features(matrix, list(pool.map(lambda grams: grams.learn(texts), self.grams))).csr()
+            training = TrainingSet(members, self.lists, folds, pool)
+            embedded = [training.embedding_view(_with_constant(documents))] if documents.embeddings else []
+            alone = self._fit_views(training, matrix, classes, documents, embedded)
+            if len(self.unlabelled):
+                wider, everything = copy(self), Documents.join([_wording(documents), _wording(self.unlabelled)])
+                wider.vocabulary = Vocabulary(sorted(everything.weights.compact().vocabulary))
+                helped = wider._fit_views(training, wider._matrix(everything), classes, everything, embedded)
+                if training.favours_guessing(helped, alone):
+                    vars(self).update(vars(wider), uses_unlabelled=True)
 
-            def scores(held: Array) -> Array:
-                unseen = features[held]
-                if self.selected and not self.grams:
-                    unseen = self._features(self.as_unseen(matrix, classes, np.flatnonzero(held)), []).csr()
-                return np.stack([unseen @ view for view in self._views(features[~held], classes[~held])], -1)
+    def _fit_views(
+        self, training: TrainingSet, matrix: Sparse, classes: Array, documents: Documents, embedded: list[views.View]
+    ) -> Blend:
+        """Learn features and coefficients. Any `documents` after those of the training set are unlabelled."""
+        count = len(training.members)
+        rows = self._lengthened(self.learn_features(matrix, documents, training.pool), documents.weights)
+        features = rows.take(slice(0, count)).csr()
+        if self.selected and not self.grams:
+            labelled = matrix.take(slice(0, count))
+            unseen = []
+            for held in map(np.flatnonzero, training.folds):
+                impartial = self.joined(self.as_unseen(labelled, classes, held), [])
+                unseen.append(self._lengthened(impartial, labelled.take(held)).csr())
+        else:
+            unseen = [features[held] for held in training.folds]
+        are_long = bool(self.grams) and not self.marks_negation
+        learn = views.of_values if self.numeric else partial(views.of_text, selected=self.selected, are_long=are_long)
+        own = training.views(label_sets.learn if self.lists else learn, features, unseen)
+        own[0].usual_gain = USUAL_GAIN
+        if len(rows) > count:
+            own.append(
+                self_training.view(rows, training.members.csr().toarray(), training.folds, unseen, training.pool)
+            )
 
-            whole = pool.submit(self._views, features, classes)
-            self.gains = np.array([5.0, 0.0])
-            self.calibrate(list(pool.map(scores, folds)), [classes[held] for held in folds])
-        self.coefficients = np.sum([view * float(gain) for view, gain in zip(whole.result(), self.gains)], axis=0)
-        self.gains = np.ones(1)
+        blend, self.embedding_coefficients, self.gains = training.blend(own), _no_table(), np.ones(1)
+        if embedded and (richer := training.blend(own + embedded)).is_surely_better(blend):
+            blend, self.embedding_coefficients = richer, np.asarray(embedded[0].table * float(richer.gains[-1]))
+        table = tables.blended([view.table for view in own], blend.gains)
+        self.coefficients, self.largest = (
+            (table, None) if isinstance(table, np.ndarray) else (_no_table(), Sparse.of(table))
+        )
+        if self.lists:
+            self.odds = blend.odds
+        else:
+            self.temper([blend.logits], [training.held_members.argmax(1)])
+        return blend
 
-    def _views(self, features: Matrix, classes: Array) -> list[Array]:
-        features = features.tocsc()  # Both products then walk the large matrix of coefficients in order.
-        members = np.eye(len(self.classes), dtype=features.dtype)[classes]
-        # Halfway to balanced classes: small ones are heard without being guessed at.
-        targets = members * np.sqrt(ratio(members.mean(), members.mean(0)))
-        targets -= targets.mean(1, keepdims=True)
-        if self.numeric:
-            return [ridge(features, targets, PENALTY / 10, TOLERANCE / 1000)]
-        smoothing = SMOOTHING_AFTER_SELECTION if self.selected else BAYES_SMOOTHING
-        return [ridge(features, targets, PENALTY, TOLERANCE), complement_bayes(features, members, smoothing)]
+    def _lengthened(self, features: Sparse, words: Sparse) -> Sparse:
+        return label_sets.lengthened(features, words.sizes) if self.lists and not self.numeric else features
 
-    def _texts(self, documents: Documents) -> list[str]:
-        if self.characters == "none":
-            return []
-        texts = [f"{title}\n\n{text}".strip() for title, text in zip(documents.titles, documents.texts)]
-        if not texts or not all(texts):
-            spelt = map("".join, documents.weights.lists())
-            texts = [text or terms for text, terms in zip(texts or [""] * len(documents), spelt)]
-        # Emoticons are no words, but like emoji they tell a sentiment.
-        return normalise(clean(texts, keep_emoticons=True))
+    def _coefficients(self, features: Array) -> Array:
+        """The row of each of these features."""
+        return self.coefficients.take(features, axis=0) if self.largest is None else self.largest.take(features).dense()
 
-    def _marked(self, texts: list[str]) -> list[str]:
-        return [mark_negated(text, self.vocabulary) for text in texts] if self.marks_negation else texts
-
-    def _gram_rows(self, documents: Documents) -> list[Sparse]:
-        texts = self._marked(self._texts(documents))
-        return [grams.apply(texts) for grams in self.grams]
-
-    def _features(self, matrix: Sparse, grams: list[Sparse]) -> Sparse:
-        if self.numeric:
-            return Sparse.from_dense(np.column_stack([self.table(matrix), np.ones(len(matrix))]))
-        features = matrix.with_data((matrix.data * (WORD_SHARE if grams else 1)).astype(np.float32))
-        for block, share in zip(grams, GRAM_SHARES):
-            width = features.width + block.width
-            shifted = Sparse(block.indptr, block.indices + features.width, block.data * share, width)
-            features = features.followed_by(shifted)
-        return features
+    def _scores(self, block: Sparse) -> Array:
+        if self.largest is None:
+            return block.row_sums(self._coefficients(block.indices) * block.data[:, None])
+        found = self.largest.take(block.indices)
+        return Sparse(
+            found.indptr[block.indptr], found.indices, found.data * found.spread(block.data), found.width
+        ).dense()
 
     def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
-        blocks = self._gram_rows(documents)
-        features = self._features(matrix, blocks)
-        scores = [
-            block.row_sums(self.coefficients.take(block.indices, axis=0) * block.data[:, None])
-            for block in features.blocks(CELLS // len(self.classes))
-        ]
-        informed = matrix.sizes > 0
-        if self.grams:
-            wordless = np.flatnonzero(~informed)
-            informed[wordless] = self.grams[0].meaningful(blocks[0].take(wordless))
-        return Judgement(np.concatenate(scores).astype(float), informed)
+        features, informed = self.features(matrix, documents)
+        blocks = self._lengthened(features, documents.weights).blocks(CELLS // len(self.classes))
+        scores = np.concatenate(list(map(self._scores, blocks))).astype(float)
+        if self.uses_embeddings:
+            # Unlike a matrix product, this gives a row the same digits in any company.
+            scores += np.einsum("ij,jk->ik", _with_constant(documents), self.embedding_coefficients, dtype=float)
+            informed = np.ones_like(informed)
+        return Judgement(scores, informed)
+
+    def answers(self, documents: Documents) -> dict[str, Sequence[object]]:
+        if not self.lists:
+            return super().answers(documents)
+        scores, informed, _ = self.logits(documents)
+        shares = calibration.sigmoid((label_sets.evidence(scores) * self.odds).sum(2))
+        predicted = label_sets.chosen(shares, self.at_least_one) & informed[:, None]
+        answers = label_sets.answers(self.classes, shares, predicted, informed, self.rule, self.runners_up)
+        if self.explain:
+            explanations: list[dict[str, object]] = [{} for _ in range(len(documents))]
+            rows, labels = np.nonzero(predicted)
+            if len(rows):
+                for row, label, terms in zip(rows, labels, self.explanations(documents.take(rows), labels)):
+                    explanations[row][str(self.classes[label])] = terms
+            answers["explanation"] = explanations
+        return answers
 
     def explanations(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
         """Words; or n-grams, where no word spoke for the prediction."""
@@ -167,15 +164,32 @@ class Linear(ScaledClassifier):
         return explanations
 
     def _by_grams(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
-        matrix = self._matrix(documents)
-        features = self._features(matrix.keep(np.zeros(len(matrix.data), bool)), self._gram_rows(documents))
-        credit = Sparse(features.indptr, features.indices - matrix.width, self.credit(features, winners))
-        return strongest(Terms.named(credit, self._gram_names))
+        features, first = self.features(self._matrix(documents), documents)[0], len(self.vocabulary)
+        grams = features.keep((first <= features.indices) & (features.indices < first + len(self.gram_names)))
+        credit = Sparse(grams.indptr, grams.indices - first, self.credit(grams, winners))
+        return strongest(Terms.named(credit, self.gram_names))
 
-    @cached_property
-    def _gram_names(self) -> list[str]:
-        return [name for grams in self.grams for name in grams.spelt(np.arange(len(grams.codes)))]
+    def _leads(self, features: Array) -> Array:
+        """How much each of these features speaks for each class. Single classes compete, and labels in lists do not."""
+        rows = self._coefficients(features)
+        return rows if self.lists else rows - rows.mean(1, keepdims=True)
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
         sizes = (self.table(matrix) - 0.5).ravel() if self.numeric else matrix.data
-        return margins(self.coefficients[matrix.indices] * sizes[:, None], matrix.spread(winners))
+        pieces = len(sizes) * len(self.classes) // CELLS + 1
+        parts = zip(np.array_split(matrix.indices, pieces), np.array_split(matrix.spread(winners), pieces))
+        credit: Array = sizes * np.concatenate([self._leads(some)[np.arange(len(some)), won] for some, won in parts])
+        return credit
+
+    def term_leads(self, terms: Array) -> Array:
+        return self._leads(terms)
+
+
+def _with_constant(documents: Documents) -> Array:
+    embeddings = np.array(documents.embeddings, np.float32)
+    return np.column_stack([embeddings, np.ones(len(embeddings), np.float32)])
+
+
+def _wording(documents: Documents) -> Documents:
+    """Only the columns that labelled and unlabelled records both have."""
+    return Documents(documents.records, titles=documents.titles, texts=documents.texts, weights=documents.weights)

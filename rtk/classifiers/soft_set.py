@@ -1,5 +1,6 @@
 """Fuzzy soft set classification: reduce the table, take class centroids, and compare them column by column."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -24,16 +25,28 @@ def comparison_votes(table: Array) -> Array:
 
     Summed over the columns, this is the row sum less the column sum of the comparison table.
     """
-    votes: Array = np.sign(table[:, :, None] - table[:, None, :]).sum(2)
+    order = np.argsort(table, axis=1)
+    ordered, places = np.take_along_axis(table, order, 1), np.arange(table.shape[1])
+
+    def before_its_ties(rows: Array) -> Array:
+        return np.maximum.accumulate((np.diff(rows, prepend=rows[:, :1]) != 0) * places, axis=1)
+
+    votes = np.empty(table.shape)
+    np.put_along_axis(votes, order, before_its_ties(ordered) - before_its_ties(ordered[:, ::-1])[:, ::-1], 1)
     return votes
 
 
-def _purity(centroids: Array) -> Array:
+def _purity(centroids: Array, mean: float) -> Array:
     """1 − the normalised entropy of each column over the classes, smoothed so that one document is no proof."""
-    smoothed = centroids + PURITY_SMOOTHING * centroids.mean()
+    smoothed = centroids + PURITY_SMOOTHING * mean
     shares = ratio(smoothed, smoothed.sum(1, keepdims=True))
     purity: Array = 1 + (shares * np.log(np.maximum(shares, 1e-300))).sum(1) / np.log(shares.shape[1])
     return np.maximum(purity, 0)
+
+
+def _by_blocks(work: Callable[[Array], Array], table: Array) -> Array:
+    """With many classes, there is no room for what `work` would make of all columns at once."""
+    return np.concatenate([work(block) for block in np.array_split(table, table.size // CELLS + 1)])
 
 
 @dataclass
@@ -48,19 +61,22 @@ class Voter:
 
     @staticmethod
     def of(model: "SoftSet", dropped: Array, sums: Array, squares: Array, sizes: Array) -> "Voter":
-        centroids = ratio(sums, sizes).round(12)
-        highest = np.abs(centroids).max(1)
+        centroids = ratio(sums, sizes)
+        centroids.round(12, out=centroids)
+        highest = np.maximum(centroids.max(1), -centroids.min(1))
         if model.paper:
             say = np.where(dropped | (highest == 0), 0.0, 1.0)
         elif model.numeric:
             within = np.maximum(squares - (sums * centroids).sum(1), 0) / sizes.sum()
             say = ratio(np.ones(1), np.sqrt(within + centroids.var(1) / 100))
         else:
-            say = ratio(_purity(np.abs(centroids)) ** PURITY_POWER, highest**HIGHEST_POWER)
+            mean = _by_blocks(lambda block: np.abs(block).mean(1), centroids).mean()
+            purity = _by_blocks(lambda block: _purity(np.abs(block), mean), centroids)
+            say = ratio(purity**PURITY_POWER, highest**HIGHEST_POWER)
         # Columns can be dispensable for ranking rows by their sum, and still tell the classes apart.
         say[dropped & (np.ptp(centroids, axis=1) == 0)] = 0
         if not model.paper and not model.numeric:  # Else the class with the richest vocabulary draws every vote.
-            lengths = np.linalg.norm(centroids * say[:, None], axis=0)
+            lengths = np.sqrt(np.einsum("ij,ij,i->j", centroids, centroids, say**2))
             centroids *= ratio(lengths[lengths > 0].min(initial=1e300), lengths)
         return Voter(model.paper, model.numeric, centroids, say)
 
@@ -73,20 +89,23 @@ class Voter:
         votes: Array = closeness * weights[:, None]
         return votes
 
+    def _absent(self, columns: Array) -> Array:
+        """The votes of these columns for a record that lacks them."""
+        return self.votes(columns, np.zeros(len(columns)))
+
     @cached_property
-    def _absent(self) -> Array:
-        """The votes of each column for a record that lacks it."""
-        parts = np.array_split(np.arange(len(self.say)), self.centroids.size * self.centroids.shape[1] // CELLS + 1)
-        return np.concatenate([self.votes(part, np.zeros(len(part))) for part in parts])
+    def _all_absent(self) -> Array:
+        parts = np.array_split(np.arange(len(self.say)), self.centroids.size // CELLS + 1)
+        votes: Array = np.sum([self._absent(part).sum(0) for part in parts], axis=0)
+        return votes
 
     def scores(self, matrix: Sparse) -> Array:
         count = self.centroids.shape[1]
         scores = []
-        cells_an_entry = count**2 if self.paper else count
-        for block in matrix.blocks(CELLS // cells_an_entry):
+        for block in matrix.blocks(CELLS // count):
             votes = self.votes(block.indices, block.data)
             if self.paper:
-                scores.append(block.row_sums(votes - self._absent[block.indices]) + self._absent.sum(0))
+                scores.append(block.row_sums(votes - self._absent(block.indices)) + self._all_absent)
             elif self.numeric:
                 scores.append(block.row_sums(votes))
             else:  # A class's share of the vote, and the size of its vote: they rank alike, and both inform confidence.
@@ -172,17 +191,20 @@ class SoftSet(Classifier):
 
     def settle(self) -> None:
         dropped = reduction.dispensable(self.moments, self.moments_of_ones)
-        self.gains, scores, classes = np.eye(self.views)[0], [], []
+        self.gains, self.knee, self.class_sizes = np.eye(self.views)[0], 0.0, self.sizes.astype(np.int64)
+        scores, classes = [], []
         if self.shortcoming() or not len(self.vocabulary):  # A shard, which is calibrated once it is merged.
             return
         for held in self.folds(self.sample, self.sample_classes):
             part = self.sample.take(np.flatnonzero(held))
             sums, squares, sizes = self._totals(part, self.sample_classes[held])
-            rest = Voter.of(self, dropped, self.sums - sums, self.squares - squares, self.sizes - sizes)
+            sums = np.subtract(self.sums, sums, out=sums)
+            rest = Voter.of(self, dropped, sums, self.squares - squares, self.sizes - sizes)
             if self.holders is not None:
                 part = selected.impartial(part, self.sample_classes[held], self.holders, self.sizes)
             scores.append(rest.scores(part))
             classes.append(self.sample_classes[held])
+            del sums, rest  # Each may be as large as the model.
         self.calibrate(scores, classes)
 
     @cached_property
@@ -195,3 +217,8 @@ class SoftSet(Classifier):
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
         return margins(self._voter.votes(matrix.indices, matrix.data), matrix.spread(winners))
+
+    def term_leads(self, terms: Array) -> Array:
+        centroids = self._voter.centroids[terms]
+        leads: Array = (centroids - centroids.mean(1, keepdims=True)) * self._voter.say[terms, None]
+        return leads

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import chain
 from typing import Any
@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from rtk.core.arrays import Array, require
+from rtk.core.numbering import BREAK
+from rtk.core.sparse import Sparse, offsets
 from rtk.core.terms import Terms
 
 
@@ -24,6 +26,26 @@ class Label(str):
         label = Label(name)
         label.written = written
         return label
+
+
+class LabelSet(Label):
+    """A list of labels. As a name it stands for the whole set, and a list of one has the name of that one."""
+
+    __slots__ = ("members",)
+    members: tuple[Label, ...]
+
+    @staticmethod
+    def holding(members: Iterable[Label], written: bytes) -> LabelSet:
+        distinct = tuple(sorted(dict.fromkeys(members)))
+        labels = LabelSet(BREAK.join(distinct))
+        labels.members, labels.written = distinct, written
+        return labels
+
+
+def members_of(label: Label | None) -> tuple[Label, ...]:
+    if isinstance(label, LabelSet):
+        return label.members
+    return () if label is None else (label,)
 
 
 @dataclass
@@ -94,3 +116,10 @@ class Documents:
         names = sorted(label for label in dict.fromkeys(self.labels) if label is not None)
         numbers: dict[Label | None, int] = {name: number for number, name in enumerate(names)}
         return names, np.array([numbers[label] for label in self.labels], np.int64)
+
+    def members(self, names: list[Label]) -> Sparse:
+        """Records × these labels, with a 1 for each label that a record has."""
+        numbers = {name: number for number, name in enumerate(names)}
+        sets = list(map(members_of, self.labels))
+        columns = np.array([numbers[label] for labels in sets for label in labels], np.int32)
+        return Sparse(offsets(list(map(len, sets))), columns, np.ones(len(columns), np.float32), len(names))

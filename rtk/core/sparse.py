@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 
 import numpy as np
 
@@ -19,10 +19,16 @@ if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
 
 Matrix: TypeAlias = "csr_array[Any] | csc_array[Any]"
+_LARGEST = np.float64(1e150)  # A plain float would be narrowed to the type of the data.
 
 
 def offsets(sizes: Array | Sequence[int]) -> Array:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def columns(matrix: Matrix, chosen: Array | slice) -> Matrix:
+    """matrix[:, chosen], which scipy's type annotations mistake for a vector."""
+    return cast(Matrix, cast(Any, matrix)[:, chosen])
 
 
 @dataclass
@@ -52,6 +58,28 @@ class Sparse:
             max(part.width for part in parts),
         )
 
+    @staticmethod
+    def side_by_side(parts: Sequence[Sparse]) -> Sparse:
+        """The same rows, with the columns of one part after those of another."""
+        indptr = np.sum([part.indptr for part in parts], axis=0)
+        indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], parts[0].data.dtype)
+        starts, width = indptr[:-1], 0
+        for part in parts:
+            places = part.spread(starts - part.indptr[:-1])
+            places += np.arange(len(places))
+            indices[places], data[places] = part.indices + width, part.data
+            starts, width = starts + part.sizes, width + part.width
+        return Sparse(indptr, indices, data, width)
+
+    def dense(self) -> Array:
+        """Repeated entries add up."""
+        cells = self.rows.astype(np.int64) * self.width + self.indices
+        return (
+            np.bincount(cells, self.data, len(self) * self.width)
+            .astype(float, copy=False)
+            .reshape(len(self), self.width)
+        )
+
     def csr(self, width: int = 0, height: int = 0) -> csr_array[Any]:
         """As a scipy array, grown to at least this shape."""
         from scipy.sparse import csr_array
@@ -67,7 +95,7 @@ class Sparse:
 
     def validate(self) -> None:
         expect(self.indices, "i", self.indices.size, low=0, high=self.width)
-        expect(self.data, "f", self.indices.size, low=-1e150, high=1e150)
+        expect(self.data, "f", self.indices.size, low=-_LARGEST, high=_LARGEST)
         expect(self.indptr, "i", max(self.indptr.size, 1))
         require(self.indptr[0] == 0 and self.indptr[-1] == self.indices.size, "matrix")
         require(self.width >= 0 and (self.sizes >= 0).all(), "matrix")
@@ -189,7 +217,7 @@ class Sparse:
     def by_class(self, classes: Array, count: int) -> Array:
         """The sum of each column over the rows of each class, as columns × classes."""
         cells = self.indices.astype(np.int64) * count + self.spread(classes)
-        return np.bincount(cells, self.data, self.width * count).astype(float).reshape(self.width, count)
+        return np.bincount(cells, self.data, self.width * count).astype(float, copy=False).reshape(self.width, count)
 
     def blocks(self, entries: int) -> Iterator[Self]:
         """Runs of rows with about this many entries, to bound what is computed from them."""

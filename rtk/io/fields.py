@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from rtk.core.documents import Documents, EmbeddingKind, Label
+from rtk.core.documents import Documents, EmbeddingKind, Label, LabelSet
 from rtk.core.numbering import BREAK, joined
 from rtk.core.terms import Terms
 from rtk.io.columns import places_of
@@ -79,6 +79,33 @@ def name_reader(name: str, required: bool = False, any_type: bool = False) -> Ca
         if label is None and required:
             raise ValueError(f"`{name}` is empty") if name in record else missing(name, record)
         return label
+
+    return read
+
+
+_read_one_label = name_reader("label", required=True)
+
+
+@lru_cache(1 << 12)
+def to_label_set(written: bytes) -> LabelSet:
+    members = []
+    for item in map(bytes, _any(written, type=list[msgspec.Raw])):
+        if item[:1] in b"[{" or (label := to_label(item)) is None:
+            raise ValueError("each label in the list `label` must be a string or a number, and not empty")
+        members.append(label)
+    return LabelSet.holding(members, written)
+
+
+def labels_reader(why_no_lists: str = "") -> Reader:
+    """Reads one label, or else a list of them, unless there is a reason to refuse that."""
+
+    def read(record: Record) -> Label | None:
+        written = bytes(record.get("label", b""))
+        if not written.startswith(b"["):
+            return _read_one_label(record)
+        if why_no_lists:
+            raise ValueError(f"`label` is a list, but {why_no_lists}")
+        return to_label_set(written)
 
     return read
 
@@ -182,6 +209,17 @@ def embedding_reader(kind: EmbeddingKind) -> Reader:
     return read
 
 
+def without_embedding(read: Reader) -> Reader:
+    """The reader, made to refuse a record whose embedding would be passed over."""
+
+    def checked(record: Record) -> object:
+        if "embedding" in record and bytes(record["embedding"]).startswith(b"["):
+            raise ValueError("it has an `embedding`, but the first training record has none: give one to all or none")
+        return read(record)
+
+    return checked
+
+
 def _number_map(name: str, low: float, high: float, default: object = ...) -> Reader:
     kind = dict[str, Annotated[float, msgspec.Meta(ge=low, le=high)]]
     decode = typed(name, kind, "an object of terms and numbers", default)
@@ -202,7 +240,7 @@ _READERS: dict[str, dict[str, Reader]] = {
     "weights": {"weights": _number_map("weights", -LARGEST_NUMBER, LARGEST_NUMBER)},
     "time": {"times": read_time},
     "id": {"ids": name_reader("id", any_type=True)},
-    "label": {"labels": name_reader("label", required=True)},
+    "label": {"labels": _read_one_label},
 }
 
 

@@ -1,6 +1,7 @@
 """Dealing records into the folds of a cross-validation, so that none is predicted from a copy of itself."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ def copy_readers(numeric: bool) -> dict[str, Reader]:
     return {name: if_readable(read) for name, read in readers_for({"id" if numeric else "wording"}).items()}
 
 
-def deal(documents: Documents, count: int) -> Deal:
+def deal(documents: Documents, count: int, seed: int) -> Deal:
     """The first copies fall as they would without the others, and the others follow them."""
     firsts, families = _relatives(documents)
     originals = np.unique(firsts)
@@ -49,7 +50,7 @@ def deal(documents: Documents, count: int) -> Deal:
         kind = "records" if len(originals) == len(documents) else "distinct records"
         raise DataError(f"nothing to cross-validate: {len(originals)} {kind} cannot fill {count} folds")
     classes = documents.classes()[1]
-    folds = stratified_folds(classes[originals], count, seed=1)[np.searchsorted(originals, families)]
+    folds = stratified_folds(classes[originals], count, seed)[np.searchsorted(originals, families)]
     for fold in range(count):
         if classes.any() and not np.ptp(classes[folds != fold]):
             raise DataError(
@@ -58,22 +59,34 @@ def deal(documents: Documents, count: int) -> Deal:
     return Deal(folds, _first_equal(zip(firsts.tolist(), classes.tolist())) != np.arange(len(firsts)))
 
 
+def without_copies(unlabelled: Documents, labelled: Documents) -> Documents:
+    """A record that is held out must be as new to a model as any other, so its copies do not teach either."""
+    if not len(unlabelled):
+        return unlabelled
+    firsts, _ = _copies(Documents.join([replace(labelled, answers={}), unlabelled]))
+    return unlabelled.take(np.flatnonzero(firsts[len(labelled) :] >= len(labelled)))
+
+
 def _relatives(documents: Documents) -> tuple[Array, Array]:
     """For each record its first copy, and the first record of those that must share its fold."""
+    firsts, sketches = _copies(documents)
+    return firsts, _families(sketches, firsts) if sketches else firsts
+
+
+def _copies(documents: Documents) -> tuple[Array, list[Sketch]]:
+    """For each record its first copy; and the sketches, if they are texts."""
     if documents.values:
-        firsts = _first_equal(repeat_keys(np.array(documents.values, float), list(documents.ids)))
-        return firsts, firsts
-    titles, texts = documents.titles, list(documents.texts)
+        return _first_equal(repeat_keys(np.array(documents.values, float), list(documents.ids))), []
+    unread = [""] * len(documents)
+    titles, texts = documents.titles or unread, list(documents.texts or unread)
     if wordless := [row for row, (title, text) in enumerate(zip(titles, texts)) if not title and not text]:
         if not len(documents.tokens) and not any(documents.stamps):
-            firsts = _first_equal(weight_keys(documents.weights))
-            return firsts, firsts
+            return _first_equal(weight_keys(documents.weights)), []
         terms = documents.tokens if len(documents.tokens) else documents.weights
         for row, words in zip(wordless, terms.take(np.array(wordless)).lists()):
             texts[row] = ",".join(words)
     sketches = sketch(titles, texts)
-    firsts = np.array(CopyFinder().add(sketches), np.int64)
-    return firsts, _families(sketches, firsts)
+    return np.array(CopyFinder().add(sketches), np.int64), sketches
 
 
 def _families(sketches: list[Sketch], firsts: Array) -> Array:

@@ -3,8 +3,10 @@
 from itertools import dropwhile
 from typing import TYPE_CHECKING, Any
 
+from rtk.core.documents import EmbeddingKind
 from rtk.core.stage import Stage
 from rtk.errors import DataError, UsageError
+from rtk.io.records import Record
 from rtk.runtime import stamps
 from rtk.runtime.model import Model
 from rtk.runtime.planner import Plan, Planner
@@ -64,7 +66,7 @@ def for_classifier(settings: dict[str, Any], selection: dict[str, Any], planner:
 
     paper = "paper" in settings
     numeric = "values" in planner.first and "weights" not in planner.holds
-    method = settings.get("method") or _default_method(paper, numeric)
+    method = settings.get("method") or _default_method(paper, numeric and not _has_list(planner.first, "label"))
     kind = stage_class(method, Classifier)
     settings = settings | {"method": method, "numeric": numeric}
     if selection and (numeric or planner.holds == {"weights"}):
@@ -72,6 +74,8 @@ def for_classifier(settings: dict[str, Any], selection: dict[str, Any], planner:
     if numeric:
         return Model(Step(kind.configured(settings), "fit"))
 
+    if "embedding" in kind.settings and _has_list(planner.first, "embedding"):
+        settings["embedding"] = EmbeddingKind()
     earlier = planner.lacking([_step("segment")])
     weight = _step("weight", whole=True, paper=paper)
     if selection:
@@ -105,6 +109,10 @@ def _run_on_the_fly(planner: Planner) -> list[Step[Stage]]:
     if "tokens" not in planner.holds or not all(mark in by_mark for mark in marks):
         return []
     return [by_mark[mark] for mark in marks]
+
+
+def _has_list(record: Record, name: str) -> bool:
+    return bytes(record.get(name, b"")).startswith(b"[")
 
 
 def _default_method(paper: bool, numeric: bool) -> str:

@@ -4,15 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier
 
 from rtk import api
-from rtk.classifiers import reduction
-from rtk.classifiers.grams import Grams
-from rtk.classifiers.linear import ridge
+from rtk.classifiers import grams, reduction
 from rtk.classifiers.soft_set import comparison_votes
 from rtk.core.sparse import Sparse
 from rtk.core.terms import Terms
@@ -76,19 +72,19 @@ def test_default_soft_set_keeps_dispensable_columns_that_separate_the_classes():
     assert column(predictions(table, "aabb", table, method="soft-set"), "predicted") == list("aabb")
 
 
-def test_ridge_equals_scikit_learn():
-    chance = np.random.default_rng(0)
-    table, targets = chance.random((30, 50)), chance.random((30, 3))
-    expected = Ridge(0.5, fit_intercept=False).fit(table, targets).coef_.T
-    assert ridge(csr_array(table), targets, 0.5, 1e-9) == pytest.approx(expected, abs=1e-6)
-
-
-@pytest.mark.parametrize("size", [1, 2])
-def test_grams_equal_scikit_learn(size):
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_grams_equal_scikit_learn(size, monkeypatch):
+    monkeypatch.setattr(grams, "IDF_POWER", 1)
     known, asked = column(sample("train"), "text"), [*column(sample("test"), "text"), "", "𠀀"]
-    theirs, ours = TfidfVectorizer(analyzer="char", ngram_range=(size, size), sublinear_tf=True), Grams(size)
-    assert np.allclose(ours.learn(known).csr().toarray(), theirs.fit_transform(known).toarray(), atol=1e-6)
-    assert np.allclose(ours.apply(asked).unit().csr().toarray(), theirs.transform(asked).toarray(), atol=1e-6)
+    theirs, ours = TfidfVectorizer(analyzer="char", ngram_range=(size, size), sublinear_tf=True), grams.Grams(size)
+    expected, found = theirs.fit_transform(known).toarray(), ours.learn(known).csr().toarray()
+    if size == 3:  # They are in the order of their hashes, and those that occur once are left out.
+        expected = expected[:, np.count_nonzero(expected, axis=0) > 1]
+        assert np.allclose(found @ found.T, expected @ expected.T, atol=1e-6)
+        assert np.allclose(ours.apply(known).unit().dense(), ours.learn(known).unit().dense(), atol=1e-6)
+    else:
+        assert np.allclose(found, expected, atol=1e-6)
+        assert np.allclose(ours.apply(asked).unit().csr().toarray(), theirs.transform(asked).toarray(), atol=1e-6)
 
 
 def test_knn_equals_scikit_learn():

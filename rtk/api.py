@@ -23,6 +23,7 @@ import msgspec
 
 from rtk.commands.base import Command
 from rtk.commands.classify import Classify
+from rtk.commands.dedup import Dedup
 from rtk.commands.detect import Detect
 from rtk.commands.evaluate import Evaluate
 from rtk.commands.importing import Import
@@ -46,6 +47,7 @@ __all__ = [
     "UnmetError",
     "UsageError",
     "classify",
+    "dedup",
     "detect",
     "evaluate",
     "merge",
@@ -172,6 +174,7 @@ def tune(*streams: Records, save: PathLike, scorer: PathLike | None = None, afre
     list(_output(Tune, Source(chain.from_iterable(named), notify=_notify), options))
 
 
+dedup = _function(Dedup)
 segment = _function(Segment)
 select_features = _function(SelectFeatures)
 tolerance = _function(Tolerance)

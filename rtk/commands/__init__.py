@@ -9,6 +9,7 @@ from rtk.commands.base import Command
 
 COMMANDS = {
     "import": "importing.Import",
+    "dedup": "dedup.Dedup",
     "segment": "segment.Segment",
     "select-features": "select_features.SelectFeatures",
     "tolerance": "tolerance.Tolerance",

@@ -12,9 +12,12 @@ from typing import NamedTuple
 
 from rtk.copies.sketches import BETWEEN_CLAUSES, KEYS, Sketch
 
-LEAST_SHARED = 30
-SHARE_OF_SHORTER, SHARE_OF_LONGER = 0.65, 0.4
+LEAST_SHARED = 33
+SHARES, SHARES_UNDER_ONE_TITLE = (0.65, 0.4), (0.55, 0.25)
+"""The least that two copies share: of the shorter one, and of the longer."""
 ALIKE_SHARE = 0.75
+SHARE_UNDER_A_NEW_TITLE = 0.75
+"""Of the later text. With more of its own it is a follow-up, which repeats the earlier story as its background."""
 INSERTED_SHARE = 1 / 3
 """Of what two texts share: the most that may have been put in between."""
 ENOUGH_FOR_ANOTHER_ENDING, ENOUGH_FOR_ANOTHER_HEADER = 36, 300
@@ -22,7 +25,7 @@ LONG_TEXT = 600
 """A text that shares this much may have any ending and any dateline."""
 SHARED_FOR_EACH_CORRECTION = 1200
 LONGEST_NAME, LONGEST_HEADER = 24, 180
-SAME_WORDING, TITLE_IN_BODY = 0.4, 0.2
+SAME_WORDING, SAME_TITLE, TITLE_IN_BODY = 0.4, 0.6, 0.2
 LEAST_SHARED_KEYS = 3
 """Of two full sets of keys. It spares most comparisons of texts that only quote the same sentence."""
 MOST_CLAUSES = 2000
@@ -81,11 +84,14 @@ class Difference(NamedTuple):
 
 
 def is_copy(ours: Sketch, theirs: Sketch) -> bool:
+    """`ours` is the later one."""
     if _share_few_keys(ours, theirs):
         return False
     if ours.date and theirs.date and ours.date != theirs.date and _size(ours.body) < LONG_TEXT:
         return False  # Nothing else may tell one day's notice from the next.
-    return _bodies_agree(ours.body, theirs.body) and _titles_agree(ours, theirs)
+    same_title = ours.title == theirs.title and _size(ours.title) >= LEAST_SHARED
+    repeated = _repeated_share(ours.body, theirs.body, SHARES_UNDER_ONE_TITLE if same_title else SHARES)
+    return repeated > 0 and _titles_agree(ours, theirs, repeated)
 
 
 def is_alike(ours: Sketch, theirs: Sketch) -> bool:
@@ -109,25 +115,28 @@ def _shared(ours: list[str], differences: Iterable[Difference]) -> int:
     return _size("".join(ours)) - sum(_size(difference.ours) for difference in differences)
 
 
-def _bodies_agree(ours: str, theirs: str) -> bool:
+def _repeated_share(ours: str, theirs: str, shares: tuple[float, float]) -> float:
+    """How much of our text is theirs, if the two differ only as a repost does. Otherwise 0."""
     sides = _clauses(ours), _clauses(theirs)
     shorter, longer = sorted(("".join(clauses) for clauses in sides), key=len)
     if shorter == longer:
-        return True
-    needed = max(LEAST_SHARED, SHARE_OF_SHORTER * _size(shorter), SHARE_OF_LONGER * _size(longer))
-    if _size(shorter) < needed:
-        return False
-    if _holds(longer, shorter):
-        return True
-    differences = list(_differences(*sides))
-    shared = _shared(sides[0], differences)
-    return shared >= needed and _are_those_of_a_repost(differences, shared)
+        return 1
+    shared = _size(shorter)
+    needed = max(LEAST_SHARED, shares[0] * shared, shares[1] * _size(longer))
+    if shared < needed:
+        return 0
+    if not _holds(longer, shorter):
+        differences = list(_differences(*sides))
+        shared = _shared(sides[0], differences)
+        if shared < needed or not _are_those_of_a_repost(differences, shared):
+            return 0
+    return shared / _size("".join(sides[0]))
 
 
 def _holds(longer: str, shorter: str) -> bool:
-    """As it is, and with no number cut in two."""
+    """As it is, and with no number cut in two, unless much more than the rest of that number is cut off."""
     before, found, after = longer.partition(shorter)
-    joints = before[-1:] + found[:1], found[-1:] + after[:1]
+    joints = before[-1:] + found[:1], found[-1:] + after[:1] if _size(after) <= LONGEST_NAME else ""
     return bool(found) and not any(len(joint) == 2 and _NUMBER.fullmatch(joint) for joint in joints)
 
 
@@ -174,13 +183,15 @@ def _are_corrections(edits: list[Difference], shared: int) -> bool:
     return not any(edit.changes_numbers or min(edit.sizes) > LONGEST_HEADER for edit in edits)
 
 
-def _titles_agree(ours: Sketch, theirs: Sketch) -> bool:
+def _titles_agree(ours: Sketch, theirs: Sketch, repeated: float) -> bool:
     """A repost may have a new title. But the same body can also be a site's notice, or a template without its name."""
     titles = Difference.between(*(one.title.replace(BETWEEN_CLAUSES, "") for one in (ours, theirs)))
     if not titles.replaces:
         return True
     if _size(titles.before + titles.after) >= max(titles.sizes) and titles.fills_a_template:
         return not titles.changes_numbers and (titles.ours in theirs.body or titles.theirs in ours.body)
+    if repeated < SHARE_UNDER_A_NEW_TITLE and _borne_out(ours.title, theirs.title) < SAME_TITLE:
+        return False
     return min(_borne_out(ours.title, theirs.body), _borne_out(theirs.title, ours.body)) > TITLE_IN_BODY
 
 

@@ -1,50 +1,98 @@
 """Which earlier document, if any, each new one is a copy of."""
 
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 from rtk.copies.comparison import is_copy
 from rtk.copies.sketches import BETWEEN_CLAUSES, Sketch
+
+Name = TypeVar("Name")
 
 MOST_HOLDERS = 8
 """Of one key. A phrase that more documents have is boilerplate, and only its latest holders are kept."""
 MOST_COMPARISONS = 4
 
 
+class Known(NamedTuple, Generic[Name]):
+    first: Name
+    """The name of its first copy, which is its own if there was none."""
+    sketch: Sketch
+
+
+class CopyIndex(Generic[Name]):
+    """Documents by their keys. It answers as if the forgotten ones had never been there."""
+
+    def __init__(self, matches: Callable[[Sketch, Sketch], bool] = is_copy) -> None:
+        self.known: deque[Known[Name]] = deque()
+        self.characters = 0
+        self._matches = matches
+        self._exact: dict[tuple[str, str, str], Known[Name]] = {}
+        self._holders: dict[int | str, tuple[Known[Name], ...]] = {}
+
+    def find(self, sketch: Sketch) -> Name | None:
+        """The name of its first copy."""
+        if same := self._exact.get(sketch.wording):
+            return same.first
+        holders = list(filter(None, map(self._holders.get, _keys(sketch))))
+        for earlier in _likeliest(holders) if holders else ():
+            if self._matches(sketch, earlier.sketch):
+                return earlier.first
+        return None
+
+    def remember(self, sketch: Sketch, first: Name) -> None:
+        wording = sketch.wording
+        if not sketch.body or wording in self._exact:
+            return
+        self._exact[wording] = known = Known(first, sketch)
+        self.known.append(known)
+        self.characters += len(sketch.title) + len(sketch.body)
+        alone, holders = (known,), self._holders
+        for key in _keys(sketch):
+            holders[key] = holders[key][1 - MOST_HOLDERS :] + alone if key in holders else alone
+
+    def forget_oldest(self) -> None:
+        oldest = self.known.popleft()
+        sketch = oldest.sketch
+        del self._exact[sketch.wording]
+        self.characters -= len(sketch.title) + len(sketch.body)
+        for key in _keys(sketch):
+            holders = self._holders[key]
+            if len(holders) == 1:
+                del self._holders[key]
+            elif holders[0] is oldest:
+                self._holders[key] = holders[1:]
+
+
 class CopyFinder:
     """It numbers documents from 0 and never looks ahead, so it makes no difference how a stream is cut into batches."""
 
     def __init__(self, matches: Callable[[Sketch, Sketch], bool] = is_copy) -> None:
-        self._matches = matches
+        self._index: CopyIndex[int] = CopyIndex(matches)
         self._seen = 0
-        self._exact: dict[tuple[str, str, str], int] = {}
-        self._holders: dict[int | str, tuple[tuple[int, int, Sketch], ...]] = {}
 
     def add(self, sketches: Iterable[Sketch]) -> list[int]:
         """For each document the number of its first copy, which is its own if there was none."""
-        return list(map(self._add, sketches))
+        firsts = []
+        for sketch in sketches:
+            first = self._index.find(sketch)
+            firsts.append(self._seen if first is None else first)
+            self._index.remember(sketch, firsts[-1])
+            self._seen += 1
+        return firsts
 
-    def _add(self, sketch: Sketch) -> int:
-        number = self._seen
-        self._seen += 1
-        if not sketch.body:
-            return number
-        if (first := self._exact.get((sketch.title, sketch.body, sketch.date))) is not None:
-            return first
-        # A text too short for a phrase is its own key.
-        keys: list[int | str] = [*sketch.keys] or [sketch.body.replace(BETWEEN_CLAUSES, "")]
-        first = next((first for _, first, earlier in self._candidates(keys) if self._matches(sketch, earlier)), number)
-        self._exact[sketch.title, sketch.body, sketch.date] = first
-        entry = ((number, first, sketch),)
-        for key in keys:
-            self._holders[key] = self._holders.get(key, ())[1 - MOST_HOLDERS :] + entry
-        return first
 
-    def _candidates(self, keys: list[int | str]) -> list[tuple[int, int, Sketch]]:
-        """The documents that share most keys, a rare key counting more."""
-        votes: dict[int, float] = {}
-        entries = {}
-        for holders in filter(None, map(self._holders.get, keys)):
-            for entry in holders:
-                votes[entry[0]] = votes.get(entry[0], 0) + 1 / len(holders)
-                entries[entry[0]] = entry
-        return [entries[number] for number in sorted(votes, key=votes.__getitem__, reverse=True)[:MOST_COMPARISONS]]
+def _keys(sketch: Sketch) -> Sequence[int | str]:
+    """A text too short for a phrase is its own key."""
+    return sketch.keys or [sketch.body.replace(BETWEEN_CLAUSES, "")]
+
+
+def _likeliest(holders_by_key: list[tuple[Known[Name], ...]]) -> list[Known[Name]]:
+    """The documents that share most keys, a rare key counting more."""
+    votes: dict[int, float] = {}
+    documents = {}
+    for holders in holders_by_key:
+        for known in holders:
+            votes[id(known)] = votes.get(id(known), 0) + 1 / len(holders)
+            documents[id(known)] = known
+    return [documents[one] for one in sorted(votes, key=votes.__getitem__, reverse=True)[:MOST_COMPARISONS]]

@@ -38,6 +38,10 @@ class Sketch(NamedTuple):
     keys: list[int]
     """Hashes of some of its phrases. A copy has some of the same."""
 
+    @property
+    def wording(self) -> tuple[str, str, str]:
+        return self[:3]
+
 
 def sketch(titles: Sequence[str], texts: Sequence[str]) -> list[Sketch]:
     """Each depends on its own document alone."""

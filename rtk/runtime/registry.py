@@ -16,6 +16,7 @@ CLASSIFIERS = {
 }
 # The default stage of a preparing command bears the command's name.
 STAGES = CLASSIFIERS | {
+    "dedup": "rtk.copies.marker.CopyMarker",
     "segment": "rtk.text.segmenter.Segmenter",
     "select-features": "rtk.selection.selector.Selector",
     "dictionary": "rtk.selection.dictionary.DictionarySelector",

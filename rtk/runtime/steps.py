@@ -13,6 +13,7 @@ from rtk.core.extent import Extent
 from rtk.core.stage import Stage, Windowed, spans
 from rtk.errors import DataError
 from rtk.io.models import pack
+from rtk.io.portable import PortableRecords
 from rtk.io.records import Reader
 from rtk.io.times import epoch_seconds
 from rtk.runtime import stamps
@@ -148,6 +149,7 @@ def flow(
 
     def ready_to_send(documents: Documents) -> Documents:
         applied(documents)
+        documents.records = PortableRecords(documents.records)
         documents.titles = documents.texts = []
         documents.tokens.distinct()  # It is remembered, and the workers have time for it.
         return documents
@@ -167,6 +169,7 @@ def segmented(source: Source, readers: Mapping[str, Reader], steps: Sequence[Ste
     def work(documents: Documents) -> Documents:
         if segments:
             steps[0].stage.apply(documents)
+        documents.records = PortableRecords(documents.records)
         return documents
 
     return source.map(readers, work, parallel=segments, meanwhile=warm_up(steps))

@@ -8,6 +8,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
+import copies
 import corpora
 import events
 from tables import header, row
@@ -90,4 +91,4 @@ def _megabytes(pid):
 
 
 OF_EVENTS = events.held_out, events.left_out, events.thresholds, events.background
-STUDIES = {study.__name__: study for study in (*OF_EVENTS, decisions, updates, latency, soak)}
+STUDIES = {study.__name__: study for study in (*OF_EVENTS, copies.copies, decisions, updates, latency, soak)}

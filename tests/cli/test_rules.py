@@ -18,6 +18,7 @@ TOKENS = list(api.segment(NEWS))
 EVENTS = list(api.detect(NEWS))
 CALLS = {
     "import": ("--format json", NEWS),
+    "dedup": ("", NEWS),
     "segment": ("", NEWS),
     "select-features": ("--top 50", TOKENS),
     "tolerance": ("", TOKENS),

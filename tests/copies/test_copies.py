@@ -109,3 +109,10 @@ def test_equal_measurements_are_repeats_and_equal_codes_need_an_equal_id():
     assert len(set(repeat_keys(measured, [None] * 100))) == 50
     assert len(set(repeat_keys(coded, [None] * 100))) == 100
     assert len(set(repeat_keys(coded, list(map(str, range(50))) * 2))) == 50
+
+
+def test_a_follow_up_that_repeats_the_story_as_background_is_no_copy():
+    later = "省政府今天宣布，灾区最后一名失联者已被找到，搜救全部结束，重建资金将在本周内拨付到各乡镇。" + ARTICLE
+    assert firsts(ARTICLE, later, titles=["青岚县发生地震", "青岚县地震搜救结束"]) == [0, 1]
+    assert firsts(later, ARTICLE, titles=["青岚县地震搜救结束", "青岚县发生地震"]) == [0, 0]
+    assert firsts(ARTICLE, later, titles=["青岚县发生地震", "青岚县发生地震_晨光网"]) == [0, 0]

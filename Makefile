@@ -29,6 +29,7 @@ bench: $(VENV)/installed-bench
 scorer: $(VENV)/installed-dev
 	python tests/benchmarks/feeds.py $(or $(DATA),$(error name a folder of corpora: make scorer DATA=folder)) \
 		rtk/events/builtin.scorer
+	python tests/benchmarks/topics.py $(DATA) rtk/events/topics.scorer
 
 spark: $(VENV)/installed-spark
 	SPARK_LOCAL_IP=127.0.0.1 python examples/spark.py examples/train.jsonl examples/test.jsonl

@@ -34,6 +34,7 @@ from rtk.commands.report import Report
 from rtk.commands.segment import Segment
 from rtk.commands.select_features import SelectFeatures
 from rtk.commands.tolerance import Tolerance
+from rtk.commands.track import Track
 from rtk.commands.tune import Tune
 from rtk.commands.weight import Weight
 from rtk.errors import BadLineError, DataError, RtkError, UnmetError, UsageError, printable
@@ -57,6 +58,7 @@ __all__ = [
     "segment",
     "select_features",
     "tolerance",
+    "track",
     "tune",
     "weight",
 ]
@@ -180,6 +182,7 @@ select_features = _function(SelectFeatures)
 tolerance = _function(Tolerance)
 weight = _function(Weight)
 detect = _function(Detect)
+track = _function(Track)
 classify = _function(Classify)
 regions = _function(Regions)
 evaluate = _function(Evaluate)

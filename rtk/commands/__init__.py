@@ -15,6 +15,7 @@ COMMANDS = {
     "tolerance": "tolerance.Tolerance",
     "weight": "weight.Weight",
     "detect": "detect.Detect",
+    "track": "track.Track",
     "tune": "tune.Tune",
     "classify": "classify.Classify",
     "regions": "regions.Regions",

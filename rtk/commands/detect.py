@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from rtk.commands import shared
 from rtk.commands.base import Learner
 from rtk.commands.options import File, Option, Setting, Stretch
-from rtk.errors import DataError, UsageError
+from rtk.errors import UsageError
 
 if TYPE_CHECKING:
     from rtk.core.documents import Documents
@@ -58,9 +58,9 @@ class Detect(Learner):
         from rtk.events.base import Detection
         from rtk.runtime import recipes
         from rtk.runtime.model import load_model
+        from rtk.runtime.one_pass import one_pass
         from rtk.runtime.planner import TEXT_FIELDS, Planner
         from rtk.runtime.registry import stage_class
-        from rtk.runtime.steps import flow
         from rtk.tolerance.base import Tolerance
 
         storage, settings = self.storage(), self.settings()
@@ -80,11 +80,10 @@ class Detect(Learner):
                     yield from self.source.encode_all(_answered(documents))
                 return
             model = saved or recipes.for_detector(fresh, planner, background)
-            plan = planner.plan(model)
-            if self.state and any(step.mode != "apply" and step not in plan.steps for step in model.earlier):
-                raise DataError(f"{self.state}: the state runs the earlier stages itself: give it input as before")
-            with storage.keeping(self.source, model) as source:
-                yield from flow(source, plan.readers(), plan.steps, lambda batch: source.encode(_answered(batch)))
+            yield from one_pass(self.source, storage, model, planner, self._written)
+
+    def _written(self, documents: "Documents") -> bytes:
+        return self.source.encode(_answered(documents))
 
     def _decide(self, detector: "Detection") -> None:
         """Set the options that a run may choose for itself."""

@@ -14,6 +14,7 @@ from rtk.core.terms import Vocabulary
 PRUNE_EVERY = 2048
 MOST_EVENTS = 20_000
 CLOCK_RECORDS = 255
+LISTED_TERMS = 8
 TIMES_KEPT = 3
 """Of an event's latest stories. Several, so that one wrong date cannot make it look old."""
 IMPLAUSIBLE_GAP = 20.0 * 365 * DAY

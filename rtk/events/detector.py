@@ -1,9 +1,9 @@
 """The default detector: one pass, in which a learnt scorer judges each story's nearest events."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from rtk.events import base, index, placing, stories
 from rtk.events.memory import FIRST_WORD, Memory, Workspace
 from rtk.events.placing import Placements, Policy, Scratch
 from rtk.events.scorer import Network, Scorer
+from rtk.events.stories import Stories
 from rtk.text import lexicon
 
 HORIZON = "50000"
@@ -26,7 +27,7 @@ RECENT_EVENTS = 3000
 
 @dataclass
 class Detector(base.Detection):
-    decisions = ("threshold", "rule", "scorer")
+    decisions: ClassVar[tuple[str, ...]] = ("threshold", "rule", "scorer")
 
     horizon: str = HORIZON
     rule: Rule | None = None
@@ -73,19 +74,25 @@ class Detector(base.Detection):
         return fields
 
     def place(self, documents: Documents, policy: Policy, with_evidence: bool = False) -> Placements:
-        out, learn = Placements.blank(len(documents), with_evidence), policy.learn
-        weights, own = _positive(documents.weights), _own_counts(documents)
+        out = Placements.blank(len(documents), with_evidence)
+        for span, batch in self.batches(documents, policy.learn):
+            placing.place_stories(self.work, batch, policy, Scratch.of(self.work), out.part(span))
+        return out
+
+    def batches(self, documents: Documents, learn: bool) -> Iterator[tuple[slice, Stories]]:
+        """The caller places each before it asks for the next. Even no documents make one, to load compiled code."""
+        weights, own = _positive(documents.weights), own_terms(documents).sizes
         times = self.known_times(documents.times, learn)
-        # An empty batch runs the loop too, which loads its compiled code.
         for span in list(spans(self.seen, len(documents), base.PRUNE_EVERY)) or [slice(0, 0)]:
             part = weights.take(span)
             seen = self.seen + 1 + np.arange(len(part)) if learn else np.full(len(part), self.seen + 1)
-            batch = stories.stories_of(part, own[span], self._words(part, learn), times[span], seen)
-            placing.place_stories(self.work, batch, policy, Scratch.of(self.work), out.part(span))
+            yield span, self.stories_of(part, own[span], times[span], seen, learn)
             if learn and len(part):
                 self.note_times(documents.times[span])
                 self.advance(len(part))
-        return out
+
+    def stories_of(self, weights: Terms, own: Array, times: Array, seen: Array, learn: bool) -> Stories:
+        return stories.stories_of(weights, own, self._words(weights, learn), times, seen)
 
     def policy(self, network: Network, learn: bool, caution: float = 0.0) -> Policy:
         threshold = placing.THRESHOLD if self.threshold is None else float(self.threshold)
@@ -119,6 +126,11 @@ class Detector(base.Detection):
             return replace(self)
         events = self._work.events[: self._work.used[0]["events"]]
         return replace(self, memory=Memory.of(self._work, np.argsort(events["start"])))
+
+    def heaviest_words(self, entries: Array) -> list[str]:
+        words = entries[entries["feature"] >= FIRST_WORD]
+        heaviest = words["feature"][np.argsort(-words["weight"], kind="stable")[: base.LISTED_TERMS]]
+        return [self.vocabulary.terms[feature - FIRST_WORD] for feature in heaviest.tolist()]
 
     def known_times(self, times: list[float], learn: bool) -> Array:
         """A story with no time has that of the last one that was learnt with a time."""
@@ -167,10 +179,9 @@ def _positive(weights: Terms) -> Terms:
     return Terms(weights.indptr, columns, np.abs(weights.data), signed.width, signed.vocabulary)
 
 
-def _own_counts(documents: Documents) -> Array:
-    """How many terms each story has, besides those that tolerance added after them."""
+def own_terms(documents: Documents) -> Terms:
+    """The weights, less those of the terms that tolerance added after them."""
     weights = documents.weights.keep(documents.weights.data != 0)
     if not len(documents.upper.indices):
-        return weights.sizes
-    added = Vocabulary(weights.vocabulary).known(documents.upper)
-    return weights.without(added).sizes
+        return weights
+    return weights.without(Vocabulary(weights.vocabulary).known(documents.upper))

@@ -33,7 +33,9 @@ VIEWS = 24
 """One is left empty: a multiple of eight fills the processor's vectors."""
 MEASURES = 6
 DETAILS, CONTEXT = 9, 17
-WIDTH = VIEWS * MEASURES + DETAILS + CONTEXT
+OF_A_PAIR = VIEWS * MEASURES + DETAILS
+"""The evidence that concerns only the story and the event."""
+WIDTH = OF_A_PAIR + CONTEXT
 
 
 class Comparison(NamedTuple):
@@ -77,19 +79,10 @@ def _view(entry: Row, feature: Row, stories: int, rarity: float, views: Array) -
 @inner
 def gather(work: Workspace, story: Row, search: Search, comparison: Comparison) -> int:
     """Fill in the evidence for the nearest events, and give their count."""
-    sums, ceiling = comparison.sums, math.log(work.stream[0].events + SMOOTHING)
-    sums[STORY, :] = 0
-    for place in range(story.stop - story.start):
-        entry, views = work.entries[story.start + place], comparison.story_views[place]
-        feature = work.features[entry.feature]
-        _view(entry, feature, story.stories, 1 - feature.log_events / ceiling, views)
-        for view in range(VIEWS):
-            sums[STORY, view] += views[view] * views[view]
+    view_story(work, story, comparison)
     count = 0
     while count < CANDIDATES and search.likeness[count] > LEAST_LIKENESS * search.likeness[0]:
-        evidence = comparison.evidence[count]
-        _compare(work, story, work.events[search.rows[count]], ceiling, comparison, evidence[VIEWS * MEASURES :])
-        _measure(sums, evidence)
+        compare(work, story, work.events[search.rows[count]], comparison, comparison.evidence[count])
         count += 1
     for candidate in range(count):
         _context(work, story, search, comparison.evidence[:count], candidate)
@@ -97,8 +90,34 @@ def gather(work: Workspace, story: Row, search: Search, comparison: Comparison) 
 
 
 @inner
-def _compare(work: Workspace, story: Row, event: Row, ceiling: float, comparison: Comparison, details: Array) -> None:
-    sums, theirs = comparison.sums, comparison.entry_views
+def ceiling_of(work: Workspace) -> float:
+    """The `log_events` of a feature that has no rarity at all."""
+    return math.log(work.stream[0].events + SMOOTHING)
+
+
+@inner
+def view_story(work: Workspace, story: Row, comparison: Comparison) -> None:
+    """Once, before it is compared."""
+    sums, ceiling = comparison.sums, ceiling_of(work)
+    sums[STORY, :] = 0
+    for place in range(story.stop - story.start):
+        entry, views = work.entries[story.start + place], comparison.story_views[place]
+        feature = work.features[entry.feature]
+        _view(entry, feature, story.stories, 1 - feature.log_events / ceiling, views)
+        for view in range(VIEWS):
+            sums[STORY, view] += views[view] * views[view]
+
+
+@inner
+def compare(work: Workspace, story: Row, event: Row, comparison: Comparison, evidence: Array) -> None:
+    """Fill in the first OF_A_PAIR places."""
+    _add_up(work, story, event, comparison, evidence[VIEWS * MEASURES :])
+    _measure(comparison.sums, evidence)
+
+
+@inner
+def _add_up(work: Workspace, story: Row, event: Row, comparison: Comparison, details: Array) -> None:
+    sums, theirs, ceiling = comparison.sums, comparison.entry_views, ceiling_of(work)
     sums[EVENT:, :] = 0
     rarest = second_rarest = heaviest = own_words = own_pairs = exclusive = bursty = spread = 0.0
     for entry in work.entries[event.start : event.stop]:
@@ -120,8 +139,9 @@ def _compare(work: Workspace, story: Row, event: Row, ceiling: float, comparison
             rarest, second_rarest = max(rarest, telling), max(second_rarest, min(rarest, telling))
             heaviest = max(heaviest, ours[WEIGHT] * theirs[WEIGHT])
             own_words += held if feature.events <= 1 else 0
-            exclusive += mass * min(entry.holders / feature.stories, 1)
-            bursty += mass * math.log(feature.stories / feature.events)
+            uses = max(feature.stories, np.float32(1))  # The word of a seed may be in no story yet.
+            exclusive += mass * min(entry.holders / uses, 1)
+            bursty += mass * math.log(uses / max(feature.events, np.float32(1)))
             spread += mass * feature.log_events
         elif entry.feature >= FIRST_PAIR:
             own_pairs += held if feature.events <= 1 else 0
@@ -173,7 +193,7 @@ def _context(work: Workspace, story: Row, search: Search, candidates: Array, own
         math.log(rival_stories),
         stream.nearest,
         math.log(stream.distant + 0.01),
-        min(math.log(stream.events + SMOOTHING), 5.0),
+        min(ceiling_of(work), 5.0),
     )
     for place in range(CONTEXT):
         candidates[own, WIDTH - CONTEXT + place] = values[place]

@@ -47,7 +47,7 @@ def fit(examples: Examples, start: Network | None, schedule: Schedule, seed: int
         deviation = sample.std(0, dtype=float)
         # Evidence that never varied, such as time in an untimed stream, must not count a thousandfold once it does.
         scales = [sample.mean(0, dtype=float), np.where(deviation < 1e-3, 1, deviation + 1e-3)]
-        network = Network(scales=np.array(scales, np.float32))
+        network = replace(Network.by_cosine(len(deviation)), scales=np.array(scales, np.float32))
     centre, deviation = network.scales
     standard = examples._replace(evidence=(examples.evidence - centre) / deviation)
     members = []

@@ -120,15 +120,7 @@ def add_to_event(work: Workspace, story: Row, row: int, search: Search, counting
     """Write the event anew with the story in it, where the story's entries stand. A new event has the story's row."""
     event, stop = work.events[row], story.stop
     if row != work.used[0].events:
-        for old in work.entries[event.start : event.stop]:
-            feature = work.features[old.feature]
-            if feature.asked == NOWHERE:
-                work.entries[stop] = old
-                work.entries[stop].weight *= FADING
-                stop += 1
-            else:
-                _add_entry(work.entries[feature.asked], old)
-                feature.asked = NOWHERE
+        stop = absorb(work, event, stop)
         event.stories += story.stories
         add_times(event, story)
     for entry in work.entries[story.start : story.stop]:
@@ -139,12 +131,25 @@ def add_to_event(work: Workspace, story: Row, row: int, search: Search, counting
                 feature.events += 1
                 feature.log_events = math.log(feature.events)
         feature.asked = NOWHERE
-    event.start, event.stop = (
-        story.start,
-        story.start + _keep_heaviest(work.entries[story.start : stop], search.weights),
-    )
+    count = keep_heaviest(work.entries[story.start : stop], search.weights)
+    event.start, event.stop = story.start, story.start + count
     work.used[0].entries = event.stop
     _link(work, row)
+
+
+@inner
+def absorb(work: Workspace, event: Row, stop: int) -> int:
+    """Add the event's entries to those that were asked for, which end at `stop`. Gives their new end."""
+    for old in work.entries[event.start : event.stop]:
+        feature = work.features[old.feature]
+        if feature.asked == NOWHERE:
+            work.entries[stop] = old
+            work.entries[stop].weight *= FADING
+            stop += 1
+        else:
+            _add_entry(work.entries[feature.asked], old)
+            feature.asked = NOWHERE
+    return stop
 
 
 @inner
@@ -171,7 +176,7 @@ def add_times(event: Row, story: Row) -> None:
 
 
 @inner
-def _keep_heaviest(entries: Array, weights: Array) -> int:
+def keep_heaviest(entries: Array, weights: Array) -> int:
     """Move them to the front, and give their count. Of those as heavy as the lightest, the first ones stay."""
     if len(entries) <= EVENT_ENTRIES:
         return len(entries)

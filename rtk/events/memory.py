@@ -151,14 +151,17 @@ class Memory:
         background.fade(most_events)
         return background
 
-    def forget_unused(self, words: Vocabulary) -> Vocabulary:
-        """Once most words are in no event any more, drop those. Gives the ones that are left."""
-        used = np.bincount(self.entries["feature"], minlength=FIRST_WORD + len(words))[FIRST_WORD:] > 0
+    def forget_unused(self, words: Vocabulary, *other_entries: Array) -> Vocabulary:
+        """Once most words are in no entry any more, drop those. Gives the ones that are left."""
+        tables = [self.entries, *other_entries]
+        features = np.concatenate([table["feature"] for table in tables])
+        used = np.bincount(features, minlength=FIRST_WORD + len(words))[FIRST_WORD:] > 0
         if used.sum() * 2 >= len(words):
             return words
         words, numbers = words.only(used)
         renumbered = np.concatenate([np.arange(FIRST_WORD), np.where(used, FIRST_WORD + numbers, -1)])
-        self.entries["feature"] = renumbered[self.entries["feature"]]
+        for table in tables:
+            table["feature"] = renumbered[table["feature"]]
         numbers = renumbered[self.feature_numbers]
         self.features, self.feature_numbers = self.features[numbers >= 0], numbers[numbers >= 0]
         return words

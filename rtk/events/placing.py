@@ -8,9 +8,8 @@ import numpy as np
 from rtk.core.arrays import DECIMALS, Array
 from rtk.core.extent import DAY
 from rtk.events import evidence, index, passages, scorer, stories
-from rtk.events.base import TIMES_KEPT
 from rtk.events.compiled import compiled, inner
-from rtk.events.memory import NOWHERE, Row, Workspace
+from rtk.events.memory import Row, Workspace
 
 THRESHOLD = 0.2
 STREAM_MEMORY = 300
@@ -89,23 +88,27 @@ class Scratch(NamedTuple):
 @compiled
 def place_stories(work: Workspace, batch: stories.Stories, policy: Policy, scratch: Scratch, out: Placements) -> None:
     for row in range(len(batch.times)):
-        story = work.events[work.used[0].events]
-        stories.write_story(work, batch, row, story, scratch.heaviest, scratch.places)
-        if story.start == story.stop:
-            continue
-        story.stories = 1
-        story.first_seen = story.last_seen = batch.seen[row]
-        story.first_time = story.times[0] = batch.times[row]
-        for earlier in range(1, TIMES_KEPT):
-            story.times[earlier] = math.nan
-        key = stories.story_key(batch, row)
-        original = Original(passages.last_event(work.passages, key), batch.own[row] >= UNMISTAKABLE_TERMS)
-        _place(work, story, original, policy, scratch, out, row)
-        if policy.learn:
-            first, last = stories.passage_span(batch, row)
-            for passage in batch.passages[first:last]:
-                passages.remember(work.passages, passage, out.answers[row].event)
-            passages.remember(work.passages, key, out.answers[row].event)
+        place_story(work, batch, row, policy, scratch, out)
+
+
+@inner
+def place_story(
+    work: Workspace, batch: stories.Stories, row: int, policy: Policy, scratch: Scratch, out: Placements
+) -> bool:
+    """Whether it has any terms."""
+    story = work.events[work.used[0].events]
+    stories.write_story(work, batch, row, story, scratch.heaviest, scratch.places)
+    if story.start == story.stop:
+        return False
+    key = stories.story_key(batch, row)
+    original = Original(passages.last_event(work.passages, key), batch.own[row] >= UNMISTAKABLE_TERMS)
+    _place(work, story, original, policy, scratch, out, row)
+    if policy.learn:
+        first, last = stories.passage_span(batch, row)
+        for passage in batch.passages[first:last]:
+            passages.remember(work.passages, passage, out.answers[row].event)
+        passages.remember(work.passages, key, out.answers[row].event)
+    return True
 
 
 @compiled
@@ -148,8 +151,7 @@ def _place(
         index.add_to_event(work, story, best, search, policy.counting)
         used.events = max(used.events, best + 1)
     else:
-        for entry in work.entries[story.start : story.stop]:
-            work.features[entry.feature].asked = NOWHERE
+        stories.put_down(work, story)
     if policy.learn and is_copy:
         index.add_times(work.events[best], story)
     answer.event = work.events[best].number if policy.learn or not answer.new else 0

@@ -13,6 +13,7 @@ from rtk.core.numbering import code_points, string_keys
 from rtk.core.sparse import Sparse, offsets
 from rtk.core.terms import Terms
 from rtk.events import passages
+from rtk.events.base import TIMES_KEPT
 from rtk.events.compiled import inner
 from rtk.events.memory import FIRST_PAIR, NOWHERE, PAIRS, STORY_ENTRIES, Row, Workspace
 from rtk.events.ranking import enter
@@ -98,6 +99,11 @@ def write_story(work: Workspace, stories: Stories, row: int, story: Row, heavies
         square += heaviest[count] ** 2
         count += 1
 
+    story.stories = 1
+    story.first_seen = story.last_seen = stories.seen[row]
+    story.first_time = story.times[0] = stories.times[row]
+    for earlier in range(1, TIMES_KEPT):
+        story.times[earlier] = math.nan
     story.start = story.stop = work.used[0].entries
     for rank in range(count):
         heaviest[rank] /= math.sqrt(square)
@@ -108,6 +114,13 @@ def write_story(work: Workspace, stories: Stories, row: int, story: Row, heavies
         if place < own:
             following = stories.terms[start + place + 1] if place + 1 < own else -1
             _spell(work, story, stories, stories.terms[start + place], following, heaviest[rank], place)
+
+
+@inner
+def put_down(work: Workspace, story: Row) -> None:
+    """Its features are no longer asked for."""
+    for entry in work.entries[story.start : story.stop]:
+        work.features[entry.feature].asked = NOWHERE
 
 
 @inner

@@ -69,7 +69,7 @@ Track = Callable[[range], Iterable[int]]
 
 def tune(streams: Sequence[Stream], start: Scorer | None, track: Track = iter) -> Scorer:
     """From nothing, or by adapting `start`."""
-    afresh, joining = start is None, start.joining if start else Network()
+    afresh, joining = start is None, start.joining if start else Network.by_cosine()
     _require_both_kinds(np.concatenate([_run_live(joining, stream).examples.shares for stream in streams]))
     joining = _learnt(streams, [Run(_run_live), Run(_run_shattered, SHATTERED_WEIGHT)], joining, afresh, track)
     merging = start.merging if start else joining

@@ -26,6 +26,8 @@ STAGES = CLASSIFIERS | {
     "detect": "rtk.events.detector.Detector",
     "published-detect": "rtk.events.published.PublishedDetector",
     "tune": "rtk.events.scorer.Scorer",
+    "track": "rtk.events.tracker.Tracker",
+    "topic-scorer": "rtk.events.tracker.TopicScorer",
     "regions": "rtk.regions.registry.Registry",
 }
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import copies
 import corpora
 import events
+import topics
 from tables import header, row
 
 from rtk import api
@@ -91,4 +92,5 @@ def _megabytes(pid):
 
 
 OF_EVENTS = events.held_out, events.left_out, events.thresholds, events.background
-STUDIES = {study.__name__: study for study in (*OF_EVENTS, copies.copies, decisions, updates, latency, soak)}
+OF_FEEDS = copies.copies, topics.tracking
+STUDIES = {study.__name__: study for study in (*OF_EVENTS, *OF_FEEDS, decisions, updates, latency, soak)}

@@ -1,24 +1,36 @@
 """What each event is about."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 import numpy as np
 
-from rtk.core.arrays import Array, run_starts
 from rtk.core.sparse import Sparse, offsets
 from rtk.core.terms import Terms
 
 
-def describe(weights: Terms, events: Array, count: int) -> tuple[list[list[str]], Array]:
-    """Each event's heaviest terms, and its story that is most like its centroid. Events are numbered from 0."""
-    order = np.argsort(events, kind="stable")
-    stories = weights.take(order)
-    pooled = Sparse(stories.indptr[offsets(np.bincount(events))], stories.indices, stories.data, stories.width)
+def heaviest_terms(weights: Terms, events: Sequence[Sequence[int]], count: int) -> list[list[str]]:
+    """For each event, which is given as the rows of its stories."""
+    centroids = _pooled(weights, events)[1].summed()
+    telling = np.array([len(term) > 1 and not term.isdigit() for term in weights.vocabulary], bool)
+    heaviest = Terms.named(centroids.keep(telling[centroids.indices]).top(count), weights.vocabulary)
+    return [sorted(row, key=row.__getitem__, reverse=True) for row in heaviest.dicts()]
+
+
+def most_central_first(weights: Terms, events: Sequence[Sequence[int]]) -> list[list[int]]:
+    """The rows of each event, by how like its centroid they are."""
+    stories, pooled = _pooled(weights, events)
     centroids = pooled.summed()
     cells = centroids.rows.astype(np.int64) * stories.width + centroids.indices
     by_cell = np.argsort(cells)
     asked = pooled.rows.astype(np.int64) * stories.width + stories.indices
     likeness = stories.row_sums(stories.data * centroids.data[by_cell[np.searchsorted(cells[by_cell], asked)]])
-    ranked = np.lexsort((-likeness, events[order]))
-    telling = np.array([len(term) > 1 and not term.isdigit() for term in weights.vocabulary], bool)
-    heaviest = Terms.named(centroids.keep(telling[centroids.indices]).top(count), weights.vocabulary)
-    terms = [sorted(row, key=row.__getitem__, reverse=True) for row in heaviest.dicts()]
-    return terms, order[ranked[run_starts(events[order])]]
+    unlikeness = dict(zip(chain.from_iterable(events), (-likeness).tolist()))
+    return [sorted(rows, key=unlikeness.__getitem__) for rows in events]
+
+
+def _pooled(weights: Terms, events: Sequence[Sequence[int]]) -> tuple[Terms, Sparse]:
+    """The stories, event by event; and the same entries with a row for each event."""
+    stories = weights.take(np.fromiter(chain.from_iterable(events), np.int64))
+    starts = stories.indptr[offsets([len(rows) for rows in events])]
+    return stories, Sparse(starts, stories.indices, stories.data, stories.width)

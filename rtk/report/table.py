@@ -1,10 +1,12 @@
-"""Scores as aligned text."""
+"""Scores and events as aligned text."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rtk.errors import printable
+
+_HEADLINE_WIDTH = 64
 
 
 def _cell(value: object) -> str:
@@ -39,3 +41,30 @@ def as_table(scores: Mapping[str, Any]) -> str:
         else:
             singles.append([name, value])
     return "\n".join([_aligned(singles), *blocks])
+
+
+def as_event_table(events: Sequence[Mapping[str, Any]], names: Sequence[str]) -> str:
+    """A line for each event, under a line of the names."""
+    return _aligned([names, *([_event_cell(name, event.get(name)) for name in names] for event in events)])
+
+
+def _event_cell(name: str, value: Any) -> object:
+    if value is None:
+        return None
+    if name == "terms":
+        return " ".join(value)
+    if name == "headline":
+        return _shortened(value)
+    if name == "new":
+        return "new" if value else ""
+    return f"{value:+}" if name == "growth" and value else value
+
+
+def _shortened(headline: str) -> str:
+    """One long headline must not push every line's terms off the screen."""
+    if _width(headline) <= _HEADLINE_WIDTH:
+        return headline
+    kept = headline[:_HEADLINE_WIDTH]
+    while _width(kept) >= _HEADLINE_WIDTH:
+        kept = kept[:-1]
+    return kept + "…"

@@ -1,0 +1,1 @@
+"""Records as tables that spreadsheets open unharmed."""

@@ -1,7 +1,6 @@
 """What the page is told about its events and their articles. `report/web/data.js` reads it."""
 
 import math
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -65,9 +64,9 @@ def _in_time_order(story: Story) -> float:
 
 
 def _body(title: str, text: str) -> str:
-    """A paragraph to a line. A short post is its own title, and needs no second copy."""
-    body = "\n".join(filter(None, map(str.strip, re.split(r"[\r\n]+", text))))
-    return "" if body == title else body
+    """A paragraph to a line. A text often begins with its title, and a short post is nothing else."""
+    paragraphs = list(filter(None, map(str.strip, text.splitlines())))
+    return "\n".join(paragraphs[1:] if paragraphs[:1] == [title] else paragraphs)
 
 
 def _ranks(contents: Contents, log: Log) -> dict[int, int]:

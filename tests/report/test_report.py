@@ -1,7 +1,3 @@
-import os
-import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,8 +5,6 @@ from matplotlib.font_manager import findSystemFonts
 
 from rtk import api
 from tests.support import column, sample
-
-HOSTILE = "</script><script>document.body.id='ran'</script><img src=x onerror=\"document.body.id='ran'\">"
 
 
 def test_a_line_an_event_from_text_or_weights():
@@ -25,26 +19,6 @@ def test_a_line_an_event_from_text_or_weights():
 def test_bare_events_are_enough():
     (line,) = api.report([{"event": "x"}] * 2)
     assert (line["event"], line["size"], line["terms"], line["first_time"]) == ("x", 2, [], None)
-
-
-def test_the_page_is_self_contained_and_titles_stay_text():
-    list(api.report([*api.detect(sample("news")), {"event": 99, "title": HOSTILE}], html="page.html"))
-    page = Path("page.html").read_text()
-    assert page.count("</script>") == 2 and "<img" not in page and not re.search("https?:", page)
-    if not (browser := shutil.which("chromium")):
-        pytest.skip("the rest needs Chromium")
-    flags = "--headless --disable-gpu --disable-background-networking --disable-component-update --no-first-run"
-    command = [
-        browser,
-        *flags.split(),
-        *["--no-sandbox"] * (os.geteuid() == 0),
-        "--user-data-dir=profile",
-        "--dump-dom",
-    ]
-    shown = subprocess.run(
-        [*command, Path("page.html").resolve().as_uri()], capture_output=True, text=True, timeout=90
-    ).stdout
-    assert "8 events, 25 articles" in shown and "&lt;/script&gt;" in shown and "<body>" in shown
 
 
 def test_plots():

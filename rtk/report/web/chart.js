@@ -4,7 +4,7 @@ const MOST_BARS = 110, FEWEST_BARS = 12, BAR_HEIGHT = 100;
 const BAR_WIDTHS = [10 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 4 * DAY, 7 * DAY, 14 * DAY, 30 * DAY];
 const TICK_STEPS = [30 * MINUTE, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 4 * DAY, 7 * DAY, 14 * DAY];
 const TICK_MONTHS = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 24000];
-const PIXELS_A_TICK = 80, PIXELS_BETWEEN_TICKS = 8;
+const PIXELS_A_TICK = 70, PIXELS_BETWEEN_TICKS = 8;
 
 const roundDown = (time, step) => Math.floor((time + BEIJING) / step) * step - BEIJING;
 
@@ -100,9 +100,7 @@ function ticksOf({ start, end, width }, most) {
   const step = TICK_STEPS.find(candidate => candidate >= Math.max(least, width));
   if (step) {
     for (let time = roundDown(start, Math.min(step, DAY)); time < end; time += step) {
-      if (time < start) continue;
-      const day = dayOf(time).slice(5), needsDay = !ticks.length;
-      ticks.push([time, isBareDate(time) ? day : needsDay ? `${day} ${clockOf(time)}` : clockOf(time)]);
+      if (time >= start) ticks.push([time, isBareDate(time) ? dayOf(time).slice("2026-".length) : clockOf(time)]);
     }
     return ticks;
   }
@@ -115,9 +113,13 @@ function ticksOf({ start, end, width }, most) {
   }
 }
 
-/** It is labelled once it has a width, and again whenever that changes. It always ends with the last date. */
+/** It is labelled once it has a width, and again whenever that changes. Both its ends always have a date. */
 function axis(scale) {
   const node = element("div", { className: "axis", ariaHidden: "true" });
+  function nameOf(place) {
+    if (!isTimed) return say.record(place);
+    return scale.width < 6 * HOUR ? dayAndClock(place).slice("2026-".length) : dayOf(place);
+  }
   function tick(place, text, className = "") {
     const label = node.appendChild(element("span", { className }, text));
     label.style.left = `${(100 * (place - scale.start)) / (scale.end - scale.start)}%`;
@@ -125,13 +127,12 @@ function axis(scale) {
   }
   node.label = () => {
     node.replaceChildren();
-    const last = isTimed ? dayOf(scale.last) : say.record(scale.last);
-    const withinDays = isTimed && scale.width < 6 * HOUR && !isBareDate(scale.last);
-    const end = tick(scale.end, withinDays ? dayAndClock(scale.last).slice(5) : last, "end");
-    const room = end.getBoundingClientRect().left - PIXELS_BETWEEN_TICKS;
+    const start = tick(scale.start, nameOf(scale.start)), end = tick(scale.end, nameOf(scale.last), "end");
+    const from = start.getBoundingClientRect().right + PIXELS_BETWEEN_TICKS;
+    const to = end.getBoundingClientRect().left - PIXELS_BETWEEN_TICKS;
     for (const [place, text] of ticksOf(scale, Math.max(2, node.clientWidth / PIXELS_A_TICK))) {
-      const label = tick(place, text);
-      if (label.getBoundingClientRect().right > room) label.remove();
+      const label = tick(place, text), { left, right } = label.getBoundingClientRect();
+      if (left < from || right > to) label.remove();
     }
     node.append(end);
   };

@@ -53,6 +53,7 @@ function show() {
   const view = (state.event ? eventView : listView)(state, left.rows);
   document.title = [view.title, say.title].filter(Boolean).join(" · ");
   byId("status").replaceChildren(element("b", {}, view.status), " ", element("span", { className: "quiet" }, periodText()));
+  byId("status").classList.toggle("spoken", Boolean(state.event)); // An event shows it above its articles.
   byId("view").replaceChildren(view.content);
   labelAxes();
   scrollTo(0, left.scroll ?? 0);

@@ -26,7 +26,7 @@ function marked(text, needles) {
 }
 
 /** A list that begins with some rows, and a button for more. The keyboard goes on at the first new row. */
-function paged(items, render, rows = ROWS_AT_ONCE) {
+function paged(items, render, rows = 0) {
   const list = element("ol", { id: "rows" }), more = element("button", { id: "more", type: "button" });
   function extend(count) {
     const from = list.children.length, left = items.length - from - count;
@@ -38,7 +38,7 @@ function paged(items, render, rows = ROWS_AT_ONCE) {
     const row = extend(ROWS_AT_ONCE);
     (row.querySelector(".event") ?? row).focus();
   };
-  extend(rows);
+  extend(Math.max(rows, ROWS_AT_ONCE));
   return element("div", {}, list, more);
 }
 
@@ -113,9 +113,10 @@ function eventView(state, rows) {
     {},
     back,
     Object.assign(headline(match, filter.needles), { tabIndex: -1 }),
-    facts(...eventFacts(match), whole, turn),
+    facts(...eventFacts(match)),
     element("div", { className: "terms" }, ...terms),
     scale && timeline([match], scale, filter.period),
+    facts(element("b", {}, status), whole, turn),
     paged(state.newest ? newestFirst(match.shown) : match.shown, article => story(article, event, filter.needles), rows),
   );
   return { title: articles.title[headlineArticle(match)], status, content };

@@ -27,10 +27,8 @@ def to_cell(name: str, written: msgspec.Raw) -> Cell:
     spelt = bytes(written)
     if spelt[:1] in (b"[", b"{"):
         return _structure(name, spelt)
-    if spelt[:1] in b"-0123456789":
-        value = _number(spelt.decode())
-    else:
-        value = msgspec.json.decode(spelt)
+    is_number = spelt[:1] in b"-0123456789"
+    value = _number(spelt.decode()) if is_number else msgspec.json.decode(spelt)
     if name in TIME_FIELDS and value is not None:
         return _time(value) or value
     return value

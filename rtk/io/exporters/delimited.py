@@ -3,7 +3,7 @@
 import codecs
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from rtk.io.exporters.cells import Cell
@@ -13,7 +13,9 @@ FORMULA = re.compile(r"'*\s*[-=+@－＝＋＠]")
 """Apostrophes too, so that one more can always be taken off again."""
 
 _VALUE_WORDS = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}|[ap]m?|[et]|[年月日时分秒上下午]"
-_VALUE = re.compile(rf"(?=.*\d)(?:[\d\s.,:/%()$¥€£+-]|{_VALUE_WORDS})++|\s*(?:true|false|#[a-z/0]+[!?]?)\s*", re.I)
+_DIGIT = r"[\d〇一二三四五六七八九十]"
+_NUMBER_OR_TIME = rf"(?=.*{_DIGIT})(?:{_DIGIT}|[\s.,:/%()$¥€£+-]|{_VALUE_WORDS})++"
+_VALUE = re.compile(rf"{_NUMBER_OR_TIME}|\s*(?:true|false|#[a-z/0]+[!?]?)\s*", re.IGNORECASE)
 _LONGEST_CONSTANT = 255
 _NOT_IN_A_CONSTANT = re.compile(r'["\x00-\x1f\U00010000-\U0010ffff]')
 _FIRST_ROUNDED = 10**11  # Excel shows it as 1E+11, and saves it so.
@@ -24,7 +26,8 @@ def delimited(table: Table, separator: str) -> Iterator[bytes]:
     """With a byte-order mark, without which Excel would not take it for UTF-8."""
     if not table.header():
         return
-    lines = (separator.join(map(_written, cells)) + "\r\n" for cells in chain([table.header()], table.body()))
+    rows: Iterator[Sequence[Cell]] = chain([table.header()], table.body())
+    lines = (separator.join(map(_written, cells)) + "\r\n" for cells in rows)
     yield codecs.BOM_UTF8
     while piece := "".join(islice(lines, _LINES_AT_ONCE)):
         yield piece.encode()

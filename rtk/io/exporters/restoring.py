@@ -8,19 +8,19 @@ import msgspec
 
 from rtk.io.exporters.cells import BETWEEN_TERMS, CONTINUATION
 from rtk.io.exporters.delimited import FORMULA
-from rtk.io.records import Record
 
-_STRUCTURES = {
-    "label", "predicted", "tokens", "upper", "lower", "weights", "columns", "topics", "embedding", "events", "costs",
-}  # fmt: skip
+Cells = dict[str, Any]
+
+_STRUCTURES = set("predicted tokens upper lower weights columns topics embedding events costs".split())
 _SCALARS = [
     # Columns that together show the work of a command, and its fields that are not text.
     ({"event", "new", "similarity"}, {"event", "new", "similarity", "confidence"}),
-    ({"event", "first_time", "last_time"}, {"event", "size", "distinct", "recent", "growth", "new"}),
+    ({"event", "size", "headline"}, {"event", "size", "distinct", "recent", "growth", "new"}),
     ({"tokens", "title_length"}, {"title_length"}),
     ({"predicted", "confidence"}, {"confidence"}),
 ]
 _JSON_SCALAR = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?|true|false")
+_DATE_BEFORE_CLOCK = re.compile(r"^(\d{4}-\d\d-\d\d) (?=\d\d:\d\d:\d\d$)")
 _AS_TEXT = re.compile(r'="([^"]*)"')
 
 
@@ -31,37 +31,43 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
-def rejoined(cells: dict[str, Any]) -> dict[str, Any]:
-    """With each text that went on in further columns as one again."""
-    for name in [name for name in cells if name.endswith(")")]:
-        if (found := CONTINUATION.fullmatch(name)) and found[1] in cells and (part := cells.pop(name)) != "":
-            cells[found[1]] = f"{cells[found[1]]}{part}"
+def restored(cells: Cells) -> Cells:
+    """A row with its long texts whole, and rtk's own fields of the types that its commands wrote."""
+    _rejoin(cells)
+    for name in _STRUCTURES.intersection(cells):
+        cells[name] = _structure(cells[name])
+    if isinstance(labels := _structure(cells.get("label")), list) and all(isinstance(one, str) for one in labels):
+        cells["label"] = labels
+    if cells.get("duplicate_of") == "":
+        cells["duplicate_of"] = None
+    for signs, names in _SCALARS:
+        if signs <= cells.keys():
+            cells |= {name: _scalar(cells[name]) for name in names.intersection(cells)}
+    if "event" in cells:
+        _restore_summary(cells)
     return cells
 
 
-def restored(record: Record) -> Record:
-    """With rtk's own fields of the types that its commands wrote. Other columns stay what the file made them."""
-    for name in _STRUCTURES.intersection(record):
-        record[name] = _structure(record[name])
-    for signs, names in _SCALARS:
-        if signs <= record.keys():
-            record |= {name: _scalar(record[name]) for name in names.intersection(record)}
-    if record.get("duplicate_of") == "":
-        record["duplicate_of"] = None
-    if record.keys() >= {"event", "first_time", "last_time"}:
-        _restore_summary(record)
-    return record
-
-
-def _restore_summary(record: Record) -> None:
-    """A line of `report`."""
-    if isinstance(terms := _structure(record.get("terms")), str):
-        terms = terms.split(BETWEEN_TERMS) if terms else []
-    if terms is not None:
-        record["terms"] = terms
+def _restore_summary(cells: Cells) -> None:
+    """The fields of a line of `report`."""
+    if "terms" in cells:
+        cells["terms"] = _terms(cells["terms"])
     for name in ("first_time", "last_time"):
-        if isinstance(record[name], str):
-            record[name] = re.sub(r"^(\d{4}-\d\d-\d\d) (?=\d\d:\d\d:\d\d$)", r"\1T", record[name]) or None
+        if isinstance(cells.get(name), str):
+            cells[name] = _DATE_BEFORE_CLOCK.sub(r"\1T", cells[name]) or None
+
+
+def _rejoin(cells: Cells) -> None:
+    for name in [name for name in cells if name.endswith(")")]:
+        if (found := CONTINUATION.fullmatch(name)) and found[1] in cells and (part := cells.pop(name)) != "":
+            cells[found[1]] = f"{cells[found[1]]}{part}"
+
+
+def _terms(cell: Any) -> Any:
+    terms = _structure(cell)
+    if not isinstance(terms, str):
+        return terms
+    return terms.split(BETWEEN_TERMS) if terms else []
 
 
 def _structure(cell: Any) -> Any:

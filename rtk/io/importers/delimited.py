@@ -9,13 +9,13 @@ from statistics import mode
 from typing import NamedTuple
 
 from rtk.core.choices import Quotes
+from rtk.io.exporters.restoring import unguarded
 from rtk.io.importers.rows import Options
 from rtk.io.importers.tables import Line, find_header, top_of
 from rtk.io.lines import LONGEST_LINE
 
 SEPARATORS = ",\t;|，"
 _FEWEST_TO_COMPARE = 5
-_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from taking digits for a number
 _LITERAL = "if quotes are part of the text, use --quotes literal"
 
 
@@ -109,8 +109,8 @@ def _shape(cell: str) -> str:
 def _cut(lines: list[str], separator: str, literal: bool) -> Iterator[Line]:
     """Only a separator of one character goes with quotes."""
     for row in _split(lines, separator) if literal or len(separator) > 1 else _quoted(lines, separator):
-        if '="' in row.text:
-            row.cells[:] = [found[1] if (found := _AS_TEXT.fullmatch(cell)) else cell for cell in row.cells]
+        if '="' in row.text or "'" in row.text:
+            row.cells[:] = map(unguarded, row.cells)
         yield row
 
 

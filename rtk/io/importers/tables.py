@@ -6,6 +6,7 @@ from itertools import chain, islice, pairwise, repeat
 from typing import Any, NamedTuple
 
 from rtk.errors import DataError
+from rtk.io.exporters.restoring import restored
 from rtk.io.importers.cells import as_text
 from rtk.io.importers.rows import Options, Row
 from rtk.io.names import column_named
@@ -82,7 +83,7 @@ def table_rows(lines: Iterable[Line], options: Options) -> Iterator[Row]:
             options.notices.add("a row is shorter than the header, so its last cells are empty", line.place)
         padded = zip(names, header, chain(cells, repeat("")))
         kept = {name: cell for name, headed, cell in padded if headed or cell != "" or not options.header}
-        yield Row(line.place, kept, line.text)
+        yield Row(line.place, restored(kept), line.text)
 
 
 def _is_numbers(names: list[str]) -> bool:

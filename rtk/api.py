@@ -26,6 +26,7 @@ from rtk.commands.classify import Classify
 from rtk.commands.dedup import Dedup
 from rtk.commands.detect import Detect
 from rtk.commands.evaluate import Evaluate
+from rtk.commands.export import Export
 from rtk.commands.importing import Import
 from rtk.commands.merge import Merge
 from rtk.commands.options import PathLike, plain
@@ -50,6 +51,7 @@ __all__ = [
     "dedup",
     "detect",
     "evaluate",
+    "export",
     "merge",
     "read",
     "regions",
@@ -160,6 +162,12 @@ def _files(paths: Iterable[PathLike]) -> Source:
 def read(*paths: PathLike, **options: Any) -> Iterator[dict[str, Any]]:
     """The records of files and folders, as `rtk import` gives them, with its options."""
     return _run(Import, _files(paths), options)
+
+
+def export(records: Records, *, output: PathLike, fields: Sequence[str] = (), rejects: PathLike | None = None) -> None:
+    """Write the records as a table: .csv, .tsv or .xlsx, by the ending of `output`."""
+    options = {"output": output, "fields": fields, "rejects": rejects}
+    list(_output(Export, Source(_chunks(Stream(records)), notify=_notify), options))
 
 
 def merge(models: Sequence[PathLike], *, save: PathLike) -> None:

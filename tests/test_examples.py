@@ -13,7 +13,7 @@ TRAIN, TEST = EXAMPLES / "train.jsonl", EXAMPLES / "test.jsonl"
 
 def test_every_example_is_run_and_listed():
     scripts = {path.name for path in EXAMPLES.iterdir() if path.suffix in (".sh", ".mk", ".py")}
-    runners = Path(__file__).read_text() + (ROOT / "Makefile").read_text()
+    runners = "".join(path.read_text() for path in [*ROOT.glob("tests/test_*example*.py"), ROOT / "Makefile"])
     assert all(f"/{name} " in runners and name in (EXAMPLES / "README.md").read_text() for name in scripts)
 
 

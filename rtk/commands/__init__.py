@@ -20,6 +20,7 @@ COMMANDS = {
     "regions": "regions.Regions",
     "evaluate": "evaluate.Evaluate",
     "report": "report.Report",
+    "export": "export.Export",
     "merge": "merge.Merge",
 }
 

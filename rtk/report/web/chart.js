@@ -94,7 +94,7 @@ function timeline(matches, scale, period, note = "") {
 function ticksOf({ start, end, width }, most) {
   const ticks = [], least = (end - start) / most;
   if (!isTimed) {
-    for (let place = start; place < end; place += Math.ceil(least)) ticks.push([place, say.record(place)]);
+    for (let place = start; place < end; place += Math.ceil(2 * least)) ticks.push([place, say.record(place)]);
     return ticks;
   }
   const step = TICK_STEPS.find(candidate => candidate >= Math.max(least, width));

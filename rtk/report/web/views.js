@@ -88,7 +88,7 @@ function listView(state, rows) {
   const content = element(
     "div",
     {},
-    scale && timeline(ofAnyTime, scale, filter.period, growthNote),
+    isTimed && scale && timeline(ofAnyTime, scale, filter.period, growthNote),
     element("div", { className: "heads quiet" }, ...heads, scale && axis(scale)),
     paged(matches, match => eventRow(match, state, filter, scale), rows),
   );
@@ -104,7 +104,8 @@ function eventView(state, rows) {
   const status = whole ? say.matching(match.shown.length, all) : say.articles(all);
   if (!match.shown.length) return { title: say.event(event.name), status, content: element("article", {}, back, emptyNote(say.nothing, whole)) };
 
-  const scale = all > 1 && scaleOf([match], filter.period);
+  const spreads = placeOf(event.articles[0]) !== placeOf(event.articles.at(-1));
+  const scale = spreads && scaleOf([match], filter.period);
   const turned = state.newest ? { ...state, newest: "" } : { ...state, newest: "1" };
   const turn = match.shown.length > 1 && link(turned, state.newest ? say.oldestFirst : say.newestFirst, { id: "turn" });
   const terms = termsOf(match).map(term => link({ ...listState, q: term }, term));

@@ -9,12 +9,12 @@ Keyword arguments are the command's options. A call with `save` or `output` does
 does it as the result is iterated. Failures raise `DataError` or `UsageError`.
 """
 
-import inspect
 import json
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from inspect import Parameter, Signature
 from itertools import chain
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
@@ -28,6 +28,7 @@ from rtk.commands.detect import Detect
 from rtk.commands.evaluate import Evaluate
 from rtk.commands.export import Export
 from rtk.commands.importing import Import
+from rtk.commands.inspect import Inspect
 from rtk.commands.merge import Merge
 from rtk.commands.options import PathLike, plain
 from rtk.commands.regions import Regions
@@ -53,6 +54,7 @@ __all__ = [
     "detect",
     "evaluate",
     "export",
+    "inspect",
     "merge",
     "read",
     "regions",
@@ -147,13 +149,13 @@ def _function(command: Callable[P, Command]) -> Callable[Concatenate[Records, P]
         stream = records if isinstance(records, Stream) else Stream(records)
         return _run(command, Source(_chunks(stream), jobs=_jobs(stream), notify=_notify), options)
 
-    parameters = [inspect.Parameter("records", inspect.Parameter.POSITIONAL_ONLY)]
+    parameters = [Parameter("records", Parameter.POSITIONAL_ONLY)]
     for name, default, kind, option in command.options():
         if option.in_python:
-            parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind))
+            parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=kind))
     function.__name__ = function.__qualname__ = command.__module__.rpartition(".")[2]
     function.__doc__ = command.__doc__
-    vars(function)["__signature__"] = inspect.Signature(parameters)
+    vars(function)["__signature__"] = Signature(parameters)
     return function
 
 
@@ -170,6 +172,11 @@ def export(records: Records, *, output: PathLike, fields: Sequence[str] = (), re
     """Write the records as a table: .csv, .tsv or .xlsx, by the ending of `output`."""
     options = {"output": output, "fields": fields, "rejects": rejects}
     list(_output(Export, Source(_chunks(Stream(records)), notify=_notify), options))
+
+
+def inspect(model: PathLike) -> Iterator[dict[str, Any]]:
+    """A record on the model, and then one for each of its events, topics, classes or rules."""
+    return _run(Inspect, _files([model]), {})
 
 
 def merge(models: Sequence[PathLike], *, save: PathLike) -> None:

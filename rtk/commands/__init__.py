@@ -22,6 +22,7 @@ COMMANDS = {
     "evaluate": "evaluate.Evaluate",
     "report": "report.Report",
     "export": "export.Export",
+    "inspect": "inspect.Inspect",
     "merge": "merge.Merge",
 }
 

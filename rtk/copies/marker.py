@@ -1,6 +1,5 @@
 """The stages behind `dedup`, which marks the copies in a stream, and remembers only so much of it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -69,8 +68,8 @@ class CopyMarker(Stage):
     def snapshot(self) -> Self:
         return replace(self, texts=list(self._index.known))
 
-    def listing(self) -> Iterator[dict[str, object]]:
-        yield from ()
+    def learnt_counts(self) -> dict[str, object]:
+        return {"records": self.seen, "remembered": len(self.texts)}
 
     @cached_property
     def _index(self) -> CopyIndex[bytes]:

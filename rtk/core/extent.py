@@ -9,6 +9,10 @@ DAY = 86_400
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 
 
+class Moment(float):
+    """Epoch seconds, marked so that they are shown as a time."""
+
+
 class Extent(NamedTuple):
     """Exactly one of the two is above zero."""
 

@@ -56,9 +56,13 @@ class Stage:
         """Learn and apply, such that no record's result depends on a later record."""
         raise NotImplementedError
 
+    def learnt_counts(self) -> Mapping[str, object]:
+        """How much it has learnt."""
+        return {}
+
     def listing(self) -> Iterable[Mapping[str, object]]:
         """What it has learnt, as lines for people to read."""
-        raise NotImplementedError
+        return ()
 
     def warm_up(self) -> None:
         """Load what it will need, while the workers are busy with the first records."""

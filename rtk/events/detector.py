@@ -13,7 +13,7 @@ from rtk.core.documents import Documents
 from rtk.core.extent import Extent
 from rtk.core.stage import spans
 from rtk.core.terms import Terms, Vocabulary
-from rtk.events import base, index, placing, stories
+from rtk.events import base, index, placing, sifting, stories
 from rtk.events.memory import FIRST_WORD, Memory, Workspace
 from rtk.events.placing import Placements, Policy, Scratch
 from rtk.events.scorer import Network, Scorer
@@ -56,7 +56,11 @@ class Detector(base.Detection):
         return self.scorer or self.builtin
 
     def run(self, documents: Documents, learn: bool) -> None:
-        placed = self.place(documents, self.policy(self.judge.joining, learn))
+        if learn or self.seen >= sifting.FEW_STORIES:
+            placed = self.place(documents, self.policy(self.judge.joining, learn))
+        else:
+            telling = replace(documents, weights=sifting.by_dictionary(sifting.sifted(documents.weights)))
+            placed = self.place(telling, self.policy(self.judge.joining, learn, sifting.CAUTION))
         documents.answers = self.fields_of(placed.answers, self.judge.joining)
 
     def fields_of(self, answers: Array, network: Network) -> dict[str, Sequence[object]]:
@@ -126,6 +130,12 @@ class Detector(base.Detection):
             return replace(self)
         events = self._work.events[: self._work.used[0]["events"]]
         return replace(self, memory=Memory.of(self._work, np.argsort(events["start"])))
+
+    def live_events(self) -> Iterator[base.LiveEvent]:
+        memory = self.snapshot().memory
+        for event in memory.events:
+            words = self.heaviest_words(memory.entries[event["start"] : event["stop"]])
+            yield base.LiveEvent(int(event["number"]), int(event["stories"]), float(event["times"][0]), words)
 
     def heaviest_words(self, entries: Array) -> list[str]:
         words = entries[entries["feature"] >= FIRST_WORD]

@@ -1,6 +1,7 @@
 """The paper's detector: a story joins the event whose centroid has the highest cosine, at or above a threshold."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -47,6 +48,13 @@ class PublishedDetector(base.Detection):
                 if self.reach and self.seen % base.PRUNE_EVERY == 0:
                     self._prune()
         documents.answers = dict(zip(("event", "new", "similarity"), zip(*answers)))
+
+    def live_events(self) -> Iterator[base.LiveEvent]:
+        centroids = self.centroids.by_event(len(self.vocabulary), len(self.events))
+        heaviest = Terms.named(centroids, self.vocabulary.terms).top(base.LISTED_TERMS).dicts()
+        for number, size, times, terms in zip(self.events.ids, self.events.sizes, self.events.times, heaviest):
+            words = sorted(terms, key=terms.__getitem__, reverse=True)
+            yield base.LiveEvent(int(number), int(size), float(np.fmax.reduce(times)), words)
 
     def _vectors(self, weights: Terms, learn: bool) -> Sparse:
         terms = weights.keep(weights.data != 0).compact().unit()

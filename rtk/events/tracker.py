@@ -10,14 +10,14 @@ import numpy as np
 from rtk.core.arrays import DECIMALS, Array, require
 from rtk.core.documents import Documents, Label
 from rtk.core.stage import Stage
-from rtk.core.terms import Terms, Vocabulary
+from rtk.core.terms import Vocabulary
 from rtk.events import following, topics
 from rtk.events.detector import Detector, own_terms
 from rtk.events.following import Watch
 from rtk.events.placing import Placements, Scratch
 from rtk.events.scorer import Network
+from rtk.events.sifting import by_dictionary
 from rtk.events.topics import MATCHES, SEEDS, Board, Topic
-from rtk.text import lexicon
 
 LEAST_CONFIDENCE = 0.3
 MOST_KEYWORDS = 6
@@ -88,7 +88,7 @@ class Tracker(Detector):
             self.topics.append(topic)
         if rows:
             fresh = seeds.take(np.array(rows))
-            weights = _by_dictionary(fresh.weights)
+            weights = by_dictionary(fresh.weights.with_data(np.abs(fresh.weights.data)))
             batch = self.stories_of(weights, weights.sizes, np.array(fresh.times), np.zeros(len(rows), np.int64), True)
             topics.plant(self.board.workspace(self.work), batch, np.array(places), Scratch.of(self.work))
 
@@ -138,6 +138,9 @@ class Tracker(Detector):
     def forget_words(self) -> None:
         self.vocabulary = self.memory.forget_unused(self.vocabulary, self.board.entries)
 
+    def learnt_counts(self) -> dict[str, object]:
+        return {"records": self.seen, "topics": len(self.topics)}
+
     def listing(self) -> Iterator[dict[str, object]]:
         for topic in self.topics:
             seeds, matches = topic.events[SEEDS], topic.events[MATCHES]
@@ -163,9 +166,3 @@ def _topic_of(name: Label, seeds: Documents) -> Topic:
     terms = seeds.weights.lists()
     digest = hashlib.sha1(repr((terms, seeds.times)).encode()).digest()
     return Topic(name, digest, [few for few in terms if len(few) <= MOST_KEYWORDS])
-
-
-def _by_dictionary(weights: Terms) -> Terms:
-    """Rarity in Chinese at large stands in for the IDF."""
-    _, rarity = lexicon.look_up(weights.vocabulary)
-    return weights.with_data(np.abs(weights.data) * (0.2 + rarity[weights.indices]))

@@ -64,6 +64,14 @@ def epoch_seconds(moment: datetime) -> float:
     return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
 
 
+def in_beijing_time(seconds: float) -> str:
+    """For people: to the minute, and a date alone at midnight."""
+    epoch = datetime(1970, 1, 1)
+    since_epoch = timedelta(seconds=seconds - epoch_seconds(epoch))
+    since_epoch = min(max(since_epoch, datetime.min - epoch), datetime.max - epoch)
+    return (epoch + since_epoch).isoformat(" ", "minutes").removesuffix(" 00:00")
+
+
 def parse_time(text: str, order: DateOrder | None = None, number: bool = False) -> datetime | None:
     """None for the ways of writing no time. A `number` is one that JSON gave as such: however small, it is an epoch."""
     text = unicodedata.normalize("NFKC", text).strip()

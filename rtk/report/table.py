@@ -43,6 +43,21 @@ def as_table(scores: Mapping[str, Any]) -> str:
     return "\n".join([_aligned(singles), *blocks])
 
 
+def as_listing(summary: Mapping[str, Any], lines: Sequence[Mapping[str, Any]], names: Sequence[str] | None) -> str:
+    """A value a line, and then a table."""
+    blocks = [_aligned([[name, _spaced(value)] for name, value in summary.items()])]
+    if lines:
+        names = names or list(dict.fromkeys(name for line in lines for name in line))
+        blocks.append(_aligned([names, *([_spaced(line.get(name)) for name in names] for line in lines)]))
+    return "\n".join(blocks)
+
+
+def _spaced(value: object) -> object:
+    if isinstance(value, Mapping):
+        return " ".join(f"{name}:{_spaced(part)}" for name, part in value.items())
+    return " ".join(_cell(_spaced(part)) for part in value) if isinstance(value, list | tuple) else value
+
+
 def as_event_table(events: Sequence[Mapping[str, Any]], names: Sequence[str]) -> str:
     """A line for each event, under a line of the names."""
     return _aligned([names, *([_event_cell(name, event.get(name)) for name in names] for event in events)])

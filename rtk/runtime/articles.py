@@ -10,10 +10,11 @@ from typing import NamedTuple
 import msgspec
 
 from rtk.core.documents import Documents, Label
+from rtk.core.merging import united
 from rtk.core.terms import Terms
 from rtk.io import fields
 from rtk.io.lines import Chunk
-from rtk.io.merges import read_merge, united
+from rtk.io.merges import read_merge
 from rtk.io.records import Record, parse_record
 from rtk.runtime.planner import Plan, Planner
 from rtk.runtime.source import Source

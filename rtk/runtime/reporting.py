@@ -4,18 +4,17 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from rtk.core.extent import DAY, Extent
 from rtk.errors import DataError, UsageError, counted
 from rtk.io.files import replace_file
-from rtk.io.times import epoch_seconds, parse_time
+from rtk.io.times import epoch_seconds, in_beijing_time, parse_time
 from rtk.report.briefing import ORDERS, Event, Story, gather, measure
 from rtk.report.dates import FEED_SILENCE, Span, believable
 from rtk.report.events import heaviest_terms, most_central_first
-from rtk.report.periods import BEIJING, INSTANT, Ago, Bound, Period, check_order, is_bare_date, period_of
+from rtk.report.periods import INSTANT, Ago, Bound, Period, check_order, is_bare_date, period_of
 from rtk.report.table import as_event_table
 from rtk.runtime.articles import Log, read_log
 from rtk.runtime.page_data import Contents, html_page
@@ -117,8 +116,8 @@ def _period(choice: Choice, feed: Span, stories: list[Story], notify: Callable[[
     asked_for = Period(period.start, choice.until if isinstance(choice.until, float) else math.inf)
     if doubted := [story.time for story in stories if asked_for.holds(story.time) and not feed.holds(story.time)]:
         notify(
-            f"left out of the period, for a date far from all others, such as {_written(doubted[0])}: "
-            f"{counted(len(doubted), 'record')}; the latest story is taken to be of {_written(feed.last)}"
+            f"left out of the period, for a date far from all others, such as {in_beijing_time(doubted[0])}: "
+            f"{counted(len(doubted), 'record')}; the latest story is taken to be of {in_beijing_time(feed.last)}"
         )
     return period
 
@@ -154,12 +153,5 @@ def _line(event: Event, log: Log, terms: list[str], headline_row: int) -> dict[s
 def _table(events: list[Event], lines: list[dict[str, Any]], fields: Sequence[str] | None) -> str:
     for event, line in zip(events, lines):
         if event.span:
-            line |= {"first_time": _written(event.span.first), "last_time": _written(event.span.last)}
+            line |= {"first_time": in_beijing_time(event.span.first), "last_time": in_beijing_time(event.span.last)}
     return as_event_table(lines, [name for name in fields or _TABLE_COLUMNS if name in lines[0]])
-
-
-def _written(time: float) -> str:
-    """In Beijing time, to the minute."""
-    epoch = datetime(1970, 1, 1)
-    since_epoch = min(max(timedelta(seconds=time + BEIJING), datetime.min - epoch), datetime.max - epoch)
-    return (epoch + since_epoch).isoformat(" ", "minutes").removesuffix(" 00:00")

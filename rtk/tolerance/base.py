@@ -37,6 +37,9 @@ class Tolerance(Windowed):
     def has_learnt(self) -> bool:
         return len(self.vocabulary) > 0
 
+    def learnt_counts(self) -> dict[str, object]:
+        return {"terms": len(self.vocabulary)}
+
     def companions(self, numbers: Array) -> Sparse:
         """A row for each of these terms: the rest of its class, with the strength of each tie."""
         raise NotImplementedError

@@ -54,6 +54,9 @@ class Weighter(Windowed):
     def has_learnt(self) -> bool:
         return self.seen > 0
 
+    def learnt_counts(self) -> dict[str, object]:
+        return {"records": self.seen, "terms": len(self.vocabulary)}
+
     def absorb(self, other: Self) -> None:
         numbers = self.vocabulary.add(other.vocabulary.terms)
         counts = np.zeros(len(self.vocabulary), np.int64)

@@ -49,6 +49,7 @@ class Detector:
     joining: float = 0.4
     nearest: float = 0
     distant: float = 0
+    last_odds: float = 0
 
     def place(self, weights, added, time):
         """The event and the similarity of a story. `added` are the terms that tolerance gave it."""
@@ -70,10 +71,14 @@ class Detector:
             if self.copies.get(tuple(own)) is event and (len(own) >= 20 or gap(story, event) < DAY):
                 odds = max(odds, 5)
             leaning = odds + 0.05 + 2 * max(self.joining - 0.65, 0) - 0.1 * math.log(event.stories)
-            judged.append((leaning, (1 / (1 + math.exp(-leaning))) ** math.log2(5), event))
+            judged.append((leaning, (1 / (1 + math.exp(-leaning))) ** math.log2(5), event, odds))
         similarity = max((one[1] for one in judged), default=0)
-        joinable = [(leaning + 1.5 * math.log(e.stories), e) for leaning, value, e in judged if value >= self.threshold]
-        _, event = max(joinable, key=lambda pair: pair[0], default=(0, None))
+        joinable = [one for one in judged if one[1] >= self.threshold]
+        *_, event, self.last_odds = max(
+            joinable or judged or [(0, 0, None, -8)],
+            key=lambda one: one[0] + (1.5 * math.log(one[2].stories) if joinable else 0),
+        )
+        event = event if joinable else None
 
         if event and event is self.copies.get(tuple(own)):
             event.last_seen, event.times = self.seen, story.times + event.times[:2]
@@ -215,19 +220,25 @@ class Detector:
     def add(self, story, event):
         self.stories_with.update(story.entries.keys())
         self.events_with.update(story.entries.keys() - (event.entries if event else {}).keys())
-        entries = story.entries
+        entries = absorbed(story.entries, event.entries if event else {})
         if event:
-            for feature, old in event.entries.items():
-                new = entries.get(feature, Entry())
-                sums = (getattr(new, name) + getattr(old, name) for name in ("holders", "lead", "opening"))
-                entries[feature] = Entry(new.weight + 0.95 * old.weight, max(new.peak, old.peak), *sums)
             event.stories, event.last_seen, event.times = event.stories + 1, self.seen, story.times + event.times[:2]
         else:
             event, story.number = story, len(self.events) + 1
             self.events.append(event)
-        heaviest = sorted(entries, key=lambda feature: entries[feature].weight, reverse=True)[:250]
-        event.entries = {feature: entry for feature, entry in entries.items() if feature in heaviest}
+        event.entries = entries
         return event
+
+
+def absorbed(ours, theirs):
+    """The entries of an event, once a story has joined it."""
+    entries = dict(ours)
+    for feature, old in theirs.items():
+        new = entries.get(feature, Entry())
+        sums = (getattr(new, name) + getattr(old, name) for name in ("holders", "lead", "opening"))
+        entries[feature] = Entry(new.weight + 0.95 * old.weight, max(new.peak, old.peak), *sums)
+    heaviest = sorted(entries, key=lambda feature: entries[feature].weight, reverse=True)[:250]
+    return {feature: entry for feature, entry in entries.items() if feature in heaviest}
 
 
 def gap(story, event):

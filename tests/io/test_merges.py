@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rtk.io.merges import read_merge, united
+from rtk.core.merging import united
+from rtk.io.merges import read_merge
 from rtk.io.records import parse_record
 
 

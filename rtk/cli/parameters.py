@@ -52,7 +52,7 @@ def typer_function(command: type[Command]) -> Callable[..., None]:
                     part.strip() for part in (values[declared.name] or "").split(",") if part.strip()
                 ]
         given = {name: value for name, value in values.items() if value is not None}
-        streams.write(command(**given).start(streams.source(paths)))
+        streams.write(command(**given).start(streams.source(paths, command.is_slow)))
 
     positional = Annotated[list[Path] | None, typer.Argument(help=arguments_help, show_default=False)]
     parameters = [

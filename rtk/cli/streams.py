@@ -7,6 +7,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -22,18 +23,31 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MOST_JOBS = 8
+_SLOW_BATCH_BYTES = 1 << 14
 
 
-def source(paths: list[Path]) -> "Source":
+def source(paths: list[Path], is_slow: bool) -> "Source":
     from rtk.runtime.source import Source
 
     chunks = read_chunks(list(map(str, paths)))
-    # Of the commands in a pipeline, only the one that reads the files shows progress.
-    if _shows_progress() and all(path.is_file() for path in paths):
+    if is_slow:
+        chunks = chain.from_iterable(map(_in_small_batches, chunks))
+    # Of the quick commands in a pipeline, only the one that reads the files shows progress.
+    if _shows_progress() and (is_slow or all(path.is_file() for path in paths)):
         chunks = _with_progress(chunks, paths)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     jobs = min(cores, MOST_JOBS)
     return Source(chunks, paths, jobs=jobs, notify=_notify, own_process=True, track=_track, sync_output=_sync_output)
+
+
+def _in_small_batches(chunk: Chunk) -> Iterator[Chunk]:
+    start = size = 0
+    for end, line in enumerate(chunk.lines[:-1], 1):
+        size += len(line)
+        if size >= _SLOW_BATCH_BYTES:
+            yield chunk._replace(number=chunk.number + start, lines=chunk.lines[start:end], unfinished=False)
+            start, size = end, 0
+    yield chunk._replace(number=chunk.number + start, lines=chunk.lines[start:])
 
 
 def _notify(message: str) -> None:
@@ -74,7 +88,8 @@ def _shows_progress() -> bool:
 
 
 def _with_progress(chunks: Iterator[Chunk], paths: list[Path]) -> Iterator[Chunk]:
-    total = None if any(path.suffix == ".gz" for path in paths) else sum(path.stat().st_size for path in paths)
+    is_known = all(path.is_file() and path.suffix != ".gz" for path in paths)
+    total = sum(path.stat().st_size for path in paths) if is_known else None
     with _bar(total=total, unit="B", unit_scale=True) as bar:
         for chunk in chunks:
             yield chunk

@@ -22,6 +22,8 @@ class Command:
     examples: ClassVar[str]
     arguments: ClassVar[tuple[str, str]] = ("files", "JSON Lines, plain or .gz. None, or -, is standard input.")
     """The name and the help of its positional arguments, which become the paths of its source."""
+    is_slow: ClassVar[bool] = False
+    """Whether a record takes so long that it should be given a few at a time, and always show its progress."""
     _logbook: "Logbook | None" = None
 
     @classmethod

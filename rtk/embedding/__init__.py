@@ -1,0 +1,1 @@
+"""Vectors of meaning from a pretrained encoder. Only this package imports sentence-transformers."""

@@ -6,7 +6,7 @@ SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint man bench scorer spark installs lock
+.PHONY: demo test test-embed lint man bench scorer spark installs lock
 
 demo: $(VENV)/installed
 	@rtk segment examples/news.jsonl | rtk tolerance | rtk weight | rtk detect | rtk report --fields event,size,headline
@@ -14,6 +14,13 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed-dev
 	OPENBLAS_NUM_THREADS=1 pytest --quiet --numprocesses 2
+
+# PyTorch and a model of 400 MB are too much for every run, so they have an environment of their own.
+test-embed:
+	$(PYTHON) -m venv $(VENV)-embed
+	$(VENV)-embed/bin/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock \
+		'$(or $(TORCH),torch==2.13.0)' --editable '.[embed]' hypothesis pytest
+	$(VENV)-embed/bin/pytest --quiet tests/embedding/with_model.py
 
 lint: $(VENV)/installed-dev
 	ruff check .
@@ -38,8 +45,8 @@ installs: $(VENV)/installed-dev
 	tests/installs.sh $(or $(PYTHONS),$(PYTHON))
 
 lock: $(VENV)/installed-dev
-	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
-		pyproject.toml --output-file requirements.lock
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --extra bench --extra spark \
+		--no-header --no-annotate pyproject.toml --output-file requirements.lock
 
 $(VENV)/bin/python:
 	$(PYTHON) -m venv $(VENV)

@@ -33,6 +33,8 @@ def test_what_is_shown_runs(name):
     language, text = BLOCKS[name]
     if "parallel.sh" in text and not shutil.which("parallel"):
         pytest.skip("needs GNU parallel")
+    if "rtk embed" in text:
+        pytest.skip("needs a pretrained model: `make test-embed` runs it")
     Path("examples").symlink_to(EXAMPLES)
     done = shell("python", text.encode()) if language == "python" else shell(f"{STAND_INS}{text}\n:")
     assert done.returncode == 0, done.stderr.decode()

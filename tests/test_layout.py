@@ -4,7 +4,7 @@ import ast
 
 from tests.support import ROOT
 
-METHODS = {"selection", "tolerance", "weighting", "events", "classifiers", "regions", "copies", "evaluation", "report"}
+METHODS = {*"selection tolerance weighting embedding events classifiers regions copies evaluation report".split()}
 LAYERS = [
     {"__init__", "errors"},
     {"core"},

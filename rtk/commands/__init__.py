@@ -13,6 +13,7 @@ COMMANDS = {
     "select-features": "select_features.SelectFeatures",
     "tolerance": "tolerance.Tolerance",
     "weight": "weight.Weight",
+    "embed": "embed.Embed",
     "detect": "detect.Detect",
     "tune": "tune.Tune",
     "classify": "classify.Classify",

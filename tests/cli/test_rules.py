@@ -45,7 +45,7 @@ def call(name):
 
 
 def test_every_command_is_covered():
-    assert {*CALLS, "merge", "tune"} == set(COMMANDS)
+    assert {*CALLS, "merge", "tune", "embed"} == set(COMMANDS)
 
 
 def test_files_pipes_and_untidy_saving_give_one_output(call):

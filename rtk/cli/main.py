@@ -14,9 +14,9 @@ import typer
 
 from rtk import __version__
 from rtk.cli.parameters import typer_function
-from rtk.cli.streams import appends_to_file, tell
+from rtk.cli.streams import is_fresh_output, tell
 from rtk.commands import COMMANDS, command_class
-from rtk.errors import FeedbackError, RtkError, StopSignalError, UnmetError, UpstreamError, UsageError, printable
+from rtk.errors import RtkError, StopSignalError, UnmetError, UpstreamError, UsageError, printable
 from rtk.io.files import write_all
 
 _HEAP_HINT = 31 << 20
@@ -99,8 +99,7 @@ def _run(called: list[str]) -> int:
     except (RtkError, OSError, MemoryError) as error:
         message = f"{name}: {_described(error)}"
         tell(message)
-        if not isinstance(error, FeedbackError):
-            _mark_failure(message)
+        _mark_failure(message)
         return 2 if isinstance(error, UsageError) else 1
     return 1
 
@@ -112,10 +111,11 @@ def _described(error: Exception) -> str:
 
 
 def _mark_failure(message: str) -> None:
-    """A pipe hides exit statuses, so the next command learns of the failure from this line."""
+    """A pipe hides exit statuses, so the next command learns of the failure from this line.
+
+    A file that is added to outlasts the run, as a log or as an input, and the line would spoil it for good.
+    """
     line = json.dumps({"rtk_error": printable(message)}, ensure_ascii=False, separators=(",", ":"))
-    has_state = any(argument.partition("=")[0] == "--state" for argument in sys.argv)
     with suppress(OSError):
-        is_log = has_state and appends_to_file()  # Later runs go on with it, and the line would spoil it for good.
-        if not os.isatty(1) and not is_log:
+        if is_fresh_output():
             write_all(1, f"{line}\n".encode())

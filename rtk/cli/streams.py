@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MOST_JOBS = 8
-_SLOW_BATCH_BYTES = 1 << 14
+_SLOW_BATCH_BYTES = 1 << 15
 
 
 def source(paths: list[Path], is_slow: bool) -> "Source":
@@ -37,17 +37,19 @@ def source(paths: list[Path], is_slow: bool) -> "Source":
         chunks = _with_progress(chunks, paths)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     jobs = min(cores, MOST_JOBS)
-    return Source(chunks, paths, jobs=jobs, notify=_notify, own_process=True, track=_track, sync_output=_sync_output)
+    return Source(
+        chunks, paths, jobs=jobs, notify=_notify, own_process=True, track=_track, sync_output=_sync_output, write=_put
+    )
 
 
 def _in_small_batches(chunk: Chunk) -> Iterator[Chunk]:
-    start = size = 0
-    for end, line in enumerate(chunk.lines[:-1], 1):
-        size += len(line)
-        if size >= _SLOW_BATCH_BYTES:
-            yield chunk._replace(number=chunk.number + start, lines=chunk.lines[start:end], unfinished=False)
-            start, size = end, 0
-    yield chunk._replace(number=chunk.number + start, lines=chunk.lines[start:])
+    from rtk.runtime.source import cut
+
+    if len(chunk.lines) > 1 and sum(map(len, chunk.lines)) > _SLOW_BATCH_BYTES:
+        for half in cut(chunk, len(chunk.lines) // 2):
+            yield from _in_small_batches(half)
+    else:
+        yield chunk
 
 
 def _notify(message: str) -> None:
@@ -66,9 +68,13 @@ def _sync_output() -> None:
             os.fsync(1)
 
 
-def appends_to_file() -> bool:
-    """Whether standard output was opened with >>."""
-    return stat.S_ISREG(os.fstat(1).st_mode) and bool(fcntl.fcntl(1, fcntl.F_GETFL) & os.O_APPEND)
+def is_fresh_output() -> bool:
+    """Whether standard output is a pipe, or a file that is being filled: no terminal, and no file that is added to."""
+    status = os.fstat(1)
+    if not stat.S_ISREG(status.st_mode):
+        return not os.isatty(1)
+    appends = fcntl.fcntl(1, fcntl.F_GETFL) & os.O_APPEND
+    return not appends and os.lseek(1, 0, os.SEEK_CUR) == status.st_size
 
 
 def _bar(**settings: Any) -> "tqdm[Any]":
@@ -100,9 +106,13 @@ def write(output: Iterator[bytes]) -> None:
     """Unbuffered: when the command goes on, what it gave has left the process."""
     widen_pipe(1)
     for data in output:
-        try:
-            write_all(1, data)
-        except BrokenPipeError:
-            raise StopSignalError(signal.SIGPIPE) from None
-        except OSError as error:
-            raise DataError(f"standard output: {error.strerror}") from None
+        _put(data)
+
+
+def _put(data: bytes) -> None:
+    try:
+        write_all(1, data)
+    except BrokenPipeError:
+        raise StopSignalError(signal.SIGPIPE) from None
+    except OSError as error:
+        raise DataError(f"standard output: {error.strerror}") from None

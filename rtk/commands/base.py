@@ -99,7 +99,42 @@ class ParallelFilter(Filter):
         return super().start(replace(source, jobs=self.jobs or source.jobs))
 
 
-class Trainer(ParallelFilter):
+class Replying(Filter):
+    """One that gives a record for each record, and so can be kept open by a program that asks it one at a time."""
+
+    _UNLESS: ClassVar = (
+        "rejects",
+        "resume",
+        "output",
+        "window",
+        "listing",
+        "folds",
+        "retrospective",
+        "matching",
+        "drop",
+    )
+    """The options under which some line would get no reply, or only later."""
+
+    reply: Annotated[
+        bool,
+        Option(
+            "Give exactly one line for each line: `rtk_bad_line` for a bad or blank one, and go on.", in_python=False
+        ),
+    ] = False
+
+    def start(self, source: "Source") -> Iterator[bytes]:
+        if not self.reply:
+            return super().start(source)
+        from rtk.runtime.replies import Replies, ended_by_newlines
+
+        for name, default, _, option in self.options():
+            if name in self._UNLESS and getattr(self, name) != default:
+                raise UsageError(f"--reply does not go with {option.flags[0] if option.flags else '--' + name}")
+        replies = Replies(source.write)
+        return replies.among(super().start(replace(source, chunks=ended_by_newlines(source.chunks), replies=replies)))
+
+
+class Trainer(Replying, ParallelFilter):
     save: shared.Save = None
     load: shared.Load = None
     state: shared.State = None

@@ -17,6 +17,8 @@ Reader = Callable[[Record], object]
 """Takes a value from a record, or raises ValueError with the cause."""
 
 ERROR_FIELD = "rtk_error"
+BAD_LINE_FIELD = "rtk_bad_line"
+"""It marks what `--reply` gives in place of a result."""
 DEEPEST_NESTING = 200
 TOO_DEEP = f"nested deeper than the limit of {DEEPEST_NESTING} levels"
 
@@ -45,6 +47,7 @@ class Table:
     faults: list[Fault] = field(default_factory=list)
     failure: UpstreamError | None = None
     failure_place: int = 0
+    blanks: list[int] = field(default_factory=list)
 
 
 def parse_record(line: bytes) -> Record | None:
@@ -117,7 +120,11 @@ def parse_chunk(chunk: Chunk, readers: Mapping[str, Reader], go_on: bool) -> Tab
             if chunk.overlong:
                 raise ValueError(TOO_LONG)
             if (record := parse_record(line)) is None:
+                table.blanks.append(index)
                 continue
+            if BAD_LINE_FIELD in record:
+                cause = msgspec.json.decode(record.get("cause", b"null"))
+                raise ValueError(f"an earlier command could not use it: {cause}")
             if ERROR_FIELD in record:
                 table.failure = UpstreamError(str(msgspec.json.decode(record[ERROR_FIELD])))
                 table.failure_place = index

@@ -1,19 +1,22 @@
 """Where a command's records come from, and what becomes of bad ones."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import BinaryIO, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from rtk.core.documents import Documents
-from rtk.errors import BadLineError, counted
-from rtk.io.fields import to_documents
-from rtk.io.files import write_all, writing
-from rtk.io.lines import Chunk
+from rtk.errors import BadLineError
+from rtk.io.fields import missing, readers_for, to_documents
+from rtk.io.lines import Chunk, read_chunks
 from rtk.io.records import Reader, Record, Table, encode, parse_chunk, plainly_named
+from rtk.io.rejects import Rejects
+from rtk.runtime.replies import Replies
 from rtk.runtime.workers import in_order
+
+__all__ = ["Rejects", "Source", "cut"]
 
 T = TypeVar("T")
 
@@ -22,16 +25,10 @@ class Tracker(Protocol):
     def __call__(self, parts: Sequence[T], /) -> Iterable[T]: ...
 
 
-@dataclass
-class Rejects:
-    file: BinaryIO
-    count: int = 0
-
-    def add(self, lines: list[bytes]) -> None:
-        """An overlong line comes in pieces, of which only the last ends it."""
-        with writing(self.file.name):
-            write_all(self.file.fileno(), b"".join(lines))
-        self.count += sum(line.endswith((b"\n", b"\r")) for line in lines)
+def cut(chunk: Chunk, place: int) -> tuple[Chunk, Chunk]:
+    """The lines before a place, and the rest."""
+    before = chunk._replace(lines=chunk.lines[:place], unfinished=False)
+    return before, chunk._replace(number=chunk.number + place, lines=chunk.lines[place:])
 
 
 @dataclass
@@ -52,6 +49,11 @@ class Source:
     """Makes sure that what was written is on the disk."""
     after_chunk: Callable[[int], object] = field(default=lambda lines: None)
     """Told how many lines of a chunk were taken, once their results have been written."""
+    write: Callable[[bytes], None] = field(default=lambda data: None)
+    """Adds to the command's output at once. Only the command line has this."""
+    replies: Replies | None = None
+    in_memory: Mapping[str, Iterator[Chunk]] = field(default_factory=dict)
+    """Records that a Python program gave in place of a file, by the name that stands for them."""
 
     @property
     def is_piped(self) -> bool:
@@ -72,21 +74,38 @@ class Source:
         """The first record that has one of these fields, left in place. It is empty if there is none."""
 
         def fitting(record: Record) -> None:
-            if not record.keys() & names:
-                raise ValueError
+            is_edit = self.replies and "op" in record  # Its reply cannot wait for a record.
+            if not record.keys() & names and not is_edit:
+                raise missing("text" if "text" in names else names[0], record)
+            if self.replies:  # A bad line must not decide how all later ones are read.
+                for read in readers_for(record.keys() & {"tokens", "weights"}).values():
+                    read(record)
 
         held: list[Chunk] = []
         found: Record = {}
         for chunk in self.chunks:
-            held += [chunk] if chunk.lines else []
-            singles = (parse_chunk(chunk._replace(lines=[line]), {"": fitting}, False) for line in chunk.lines)
             stops = not self._goes_on(chunk)
-            decisive = (one for one in singles if one.records or one.failure or (one.faults and stops))
-            if table := next(decisive, None):
+            singles = (parse_chunk(chunk._replace(lines=[line]), {"": fitting}, False) for line in chunk.lines)
+            decisive = (
+                (place, one)
+                for place, one in enumerate(singles)
+                if one.records or one.failure or (one.faults and stops)
+            )
+            place, table = next(decisive, (len(chunk.lines), None))
+            if self.replies:  # The bad lines so far are answered at once, since the next line may wait for that.
+                passed, chunk = cut(chunk, place)
+                self.replies.expect(passed, parse_chunk(passed, {"": fitting}, True))
+            held += [chunk] if chunk.lines else []
+            if table:
                 found = plainly_named(table.records[0]) if table.records else {}
                 break
         self.chunks = chain(held, self.chunks)
         return found
+
+    def other(self, path: Path) -> "Source":
+        """For a second input, which an option names. A bad line there always stops the command."""
+        chunks = self.in_memory.get(str(path)) or read_chunks([str(path)])
+        return Source(chunks, [path], jobs=self.jobs, notify=self.notify)
 
     def by_file(self) -> Iterator[tuple[str, "Source"]]:
         """A source for each file that has lines, with its name."""
@@ -96,7 +115,7 @@ class Source:
 
     def _goes_on(self, chunk: Chunk) -> bool:
         """After a bad line. Those of a replayed chunk were set aside when it was first read."""
-        return self.rejects is not None or chunk.replayed
+        return self.rejects is not None or self.replies is not None or chunk.replayed
 
     def batches(self, readers: Mapping[str, Reader]) -> Iterator[Documents]:
         return self.map(readers, lambda documents: documents)
@@ -112,13 +131,17 @@ class Source:
 
         def process(chunk: Chunk) -> tuple[list[T], Table]:
             table = parse_chunk(chunk, readers, go_on=self._goes_on(chunk))
-            trouble = Table([], {}, [] if chunk.replayed else table.faults, table.failure, table.failure_place)
+            trouble = replace(table, records=[], columns={}, faults=[] if chunk.replayed else table.faults)
             return [work(to_documents(table))] if table.records else [], trouble
 
         with self.rejecting() as rejects:
             for chunk, (results, table) in in_order(process, self.chunks, self.jobs if parallel else 1, meanwhile):
+                if self.replies:
+                    self.replies.expect(chunk, table)
                 yield from results
-                if rejects:
+                if self.replies:
+                    self.replies.require_all_given()
+                elif rejects:
                     rejects.add([chunk.lines[fault.place] for fault in table.faults])
                 elif table.faults:
                     place, cause = table.faults[0]
@@ -130,13 +153,5 @@ class Source:
                 half_written = chunk.unfinished and table.faults
                 self.after_chunk(len(chunk.lines) - 1 if half_written else len(chunk.lines))
 
-    @contextmanager
-    def rejecting(self) -> Iterator[Rejects | None]:
-        if not self.rejects:
-            yield None
-            return
-        with self.rejects.open("ab" if self.append_rejects else "wb") as file:
-            rejects = Rejects(file)
-            yield rejects
-        if rejects.count:
-            self.notify(f"{counted(rejects.count, 'bad line')} copied to {self.rejects}")
+    def rejecting(self) -> AbstractContextManager[Rejects | None]:
+        return Rejects(self.rejects, self.append_rejects, self.notify).opened() if self.rejects else nullcontext()

@@ -9,10 +9,6 @@ class UsageError(RtkError):
     """The options are wrong or contradict each other."""
 
 
-class FeedbackError(UsageError):
-    """Standard output is one of the inputs, so not even the mark of a failure may go there."""
-
-
 class DataError(RtkError):
     """The input, or a model file, cannot be used."""
 

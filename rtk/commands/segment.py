@@ -2,13 +2,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-from rtk.commands.base import ParallelFilter
+from rtk.commands.base import ParallelFilter, Replying
 from rtk.commands.options import Files, Names, Option
 from rtk.core.choices import EngineName
 from rtk.errors import UsageError
 
 
-class Segment(ParallelFilter):
+class Segment(Replying, ParallelFilter):
     """Cut text into words.
 
     Tokens are lower-case simplified Chinese and Latin words, without punctuation and stop words. Full-width

@@ -3,13 +3,13 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from rtk.commands import shared
-from rtk.commands.base import ParallelFilter
+from rtk.commands.base import ParallelFilter, Replying
 from rtk.commands.options import File, Option, Setting
 from rtk.core.choices import Combine, Ranking
 from rtk.errors import UsageError
 
 
-class SelectFeatures(ParallelFilter):
+class SelectFeatures(Replying, ParallelFilter):
     """Keep only the most telling terms.
 
     Terms are ranked against the labels (chi2-star, chi2, nmifs, ig), by document frequency (df), or by a

@@ -156,10 +156,10 @@ def _examples(placed: Placements, items: Array, labels: list[Label | None]) -> E
 
 
 def _right(answers: Array, labels: list[Label | None]) -> Array:
-    return np.fromiter(_verdicts(answers["event"].tolist(), answers["new"].tolist(), labels), float)
+    return np.fromiter(verdicts(answers["event"].tolist(), answers["new"].tolist(), labels), float)
 
 
-def _verdicts(events: list[int], opens: list[bool], labels: list[Label | None]) -> Iterator[float]:
+def verdicts(events: list[int], opens: list[bool], labels: list[Label | None]) -> Iterator[float]:
     """A new event is right for the first story of a label. A join is, if no label is commoner in the event so far."""
     by_event: dict[int, Counter[Label]] = defaultdict(Counter)
     known: set[Label] = set()

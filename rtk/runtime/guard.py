@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rtk.errors import DataError, FeedbackError, UsageError
+from rtk.errors import DataError, UsageError
 from rtk.io.files import beside, refuse_if_locked
 from rtk.io.models import MAGIC
 
@@ -34,7 +34,7 @@ def refuse_feedback(inputs: Sequence[Path]) -> None:
     output = Path("/dev/stdout")
     for path in inputs:
         if output.is_file() and path.is_file() and output.samefile(path):
-            raise FeedbackError(f"{path}: standard output goes to this input")
+            raise UsageError(f"{path}: standard output goes to this input")
 
 
 def _refuse_if_another_kind(path: Path, kind: str) -> None:

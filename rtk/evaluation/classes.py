@@ -15,6 +15,10 @@ def by_class(gold: Array, predicted: Array, count: int, weights: Array | None = 
     support = np.bincount(gold, weights, count)
     called = np.bincount(predicted, weights, count + 1)[:count]
     right = np.bincount(np.where(gold == predicted, gold, count), weights, count + 1)[:count]
+    return from_counts(support, called, right)
+
+
+def from_counts(support: Array, called: Array, right: Array) -> dict[str, Array]:
     precision, recall = ratio(right, called), ratio(right, support)
     counts = {"support": support, "predicted": called, "right": right}
     return counts | {"precision": precision, "recall": recall, "f1": _f1(precision, recall)}
@@ -24,15 +28,30 @@ def _occurring(table: dict[str, Array]) -> Array:
     return table["support"] + table["predicted"] > 0
 
 
-def overall(gold: Array, predicted: Array, count: int) -> dict[str, float]:
-    """Macro scores are means over the classes that occur as a label or as a prediction."""
-    table = by_class(gold, predicted, count)
+def _macro(values: Array, table: dict[str, Array]) -> float:
+    """The mean over the classes that occur as a label or as a prediction."""
     occurring = _occurring(table)
-    precision, recall = (ratio(table["right"].sum(), table[total].sum()) for total in ("predicted", "support"))
-    scores = {"accuracy": recall}
-    scores |= {f"macro_{name}": table[name][occurring].mean() for name in ("precision", "recall", "f1")}
-    scores |= {"micro_precision": precision, "micro_recall": recall, "micro_f1": _f1(precision, recall)}
-    return {name: float(score) for name, score in scores.items()}
+    return float(values[occurring].mean()) if occurring.any() else 0.0
+
+
+def _pooled(table: dict[str, Array]) -> dict[str, Array]:
+    return from_counts(table["support"].sum(), table["predicted"].sum(), table["right"].sum())
+
+
+def averages(table: dict[str, Array]) -> dict[str, float]:
+    names, pooled = ("precision", "recall", "f1"), _pooled(table)
+    macro = {f"macro_{name}": _macro(table[name], table) for name in names}
+    return macro | {f"micro_{name}": float(pooled[name]) for name in names}
+
+
+def overall(gold: Array, predicted: Array, count: int) -> dict[str, float]:
+    scores = averages(by_class(gold, predicted, count))
+    return {"accuracy": scores["micro_recall"], **scores}
+
+
+def resampled_f1(table: dict[str, Array], whole: dict[str, Array]) -> tuple[float, float]:
+    """Macro and micro. A class that a resample lacks keeps its observed F1, so the mean is over the same classes."""
+    return _macro(np.where(_occurring(table), table["f1"], whole["f1"]), whole), float(_pooled(table)["f1"])
 
 
 def confusion(gold: Array, predicted: Array, count: int) -> Array:
@@ -41,10 +60,7 @@ def confusion(gold: Array, predicted: Array, count: int) -> Array:
 
 
 def bootstrap(gold: Array, runs: list[Array], count: int, samples: int, seed: int) -> Array:
-    """Samples × runs × RESAMPLED. Every run is scored on the same resampled records.
-
-    A class that a resample happens to lack keeps its observed F1, so that macro-F1 is always over the same classes.
-    """
+    """Samples × runs × RESAMPLED. Every run is scored on the same resampled records."""
     kinds, sizes = np.unique(np.stack([gold, *runs]), axis=1, return_counts=True)
     observed = [by_class(gold, predicted, count) for predicted in runs]
     random = np.random.RandomState(seed)
@@ -53,8 +69,7 @@ def bootstrap(gold: Array, runs: list[Array], count: int, samples: int, seed: in
         drawn = random.multinomial(len(gold), sizes / len(gold))
         for row, predicted, whole in zip(sample, kinds[1:], observed):
             table = by_class(kinds[0], predicted, count, drawn)
-            f1, right = np.where(_occurring(table), table["f1"], whole["f1"]), table["right"].sum()
-            row[:] = right / len(gold), f1[_occurring(whole)].mean(), 2 * right / (len(gold) + table["predicted"].sum())
+            row[:] = table["right"].sum() / len(gold), *resampled_f1(table, whole)
     return results
 
 

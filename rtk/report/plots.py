@@ -1,11 +1,11 @@
-"""The DET curve and the confusion matrix, as pictures."""
+"""The DET curve, the confusion matrix and the accuracy at each coverage, as pictures."""
 
 import io
 import logging
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
@@ -112,4 +112,19 @@ def confusion_plot(labels: Sequence[str], counts: Array, kind: str) -> bytes:
     for row, column in np.argwhere(counts):
         colour = "white" if shares[row, column] > 0.5 else "black"
         axes.text(column, row, counts[row, column], ha="center", va="center", color=colour, fontsize=9)
+    return _rendered(figure, kind)
+
+
+@_default_style()
+def coverage_plot(rows: Sequence[Mapping[str, float]], kind: str) -> bytes:
+    """For lists of labels, precision against recall."""
+    across, up = ("coverage", "accuracy") if "coverage" in rows[0] else ("recall", "precision")
+    figure = _figure(5.5)
+    axes = figure.subplots()
+    axes.plot([row[across] for row in rows], [row[up] for row in rows], "o-", markersize=4)
+    for row in rows[::-2]:  # There is room for every other one.
+        place = row[across], row[up]
+        axes.annotate(f"{row['alpha']:g}", place, xytext=(-4, -12), textcoords="offset points", ha="right", fontsize=8)
+    axes.set(xlim=(0, 1.02), xlabel=across.title(), ylabel=up.title(), title="Answers accepted above each alpha")
+    axes.grid(alpha=0.3)
     return _rendered(figure, kind)

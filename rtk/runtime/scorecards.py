@@ -1,6 +1,6 @@
 """The fields that evaluate writes, from the columns that it read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,14 @@ from rtk.core.arrays import Array
 from rtk.core.decision import REGIONS, Losses
 from rtk.core.documents import Label
 from rtk.errors import DataError
-from rtk.evaluation import classes, events
+from rtk.evaluation import classes, coverage, events
 from rtk.io.files import replace_file
 from rtk.report import plots
 
 Columns = dict[str, list[Any]]
 Scores = dict[str, Any]
 
+NO_CONFIDENCE = "--per-coverage needs answers with a `confidence` from 0 to 1, which no record has"
 _DECIMALS = 10
 
 
@@ -30,7 +31,7 @@ def rounded(value: Any) -> Any:
     return round(value, _DECIMALS) if isinstance(value, float) else value
 
 
-def _draw(path: Path, plot: Callable[..., bytes], *data: object) -> None:
+def draw(path: Path, plot: Callable[..., bytes], *data: object) -> None:
     replace_file(path, plot(*data, path.suffix[1:].lower()))
 
 
@@ -43,7 +44,7 @@ def distinct(*columns: list[Label | None]) -> list[Label]:
     return list(dict.fromkeys(value for column in columns for value in column if value is not None))
 
 
-def _rows(**columns: Any) -> list[Scores]:
+def rows_of(**columns: Any) -> list[Scores]:
     return [dict(zip(columns, row)) for row in zip(*columns.values())]
 
 
@@ -65,12 +66,12 @@ def event_scores(columns: Columns, costs: events.DetectionCosts, per_topic: bool
         curve = events.det_curve(first, np.array(columns["similarity"], float))
         scores["first_story_min_cost"] = costs.normalised(*curve).min()
         if picture:
-            _draw(picture, plots.det_plot, *curve, costs.normalised(*curve))
+            draw(picture, plots.det_plot, *curve, costs.normalised(*curve))
     elif picture:
         raise DataError("the DET curve needs `similarity`, which no record has")
     if per_topic:
         named = [event_names[event] if event >= 0 else None for event in table.event]
-        scores["per_topic"] = _rows(label=topic_names, **table._asdict() | {"event": named})
+        scores["per_topic"] = rows_of(label=topic_names, **table._asdict() | {"event": named})
     return scores
 
 
@@ -90,22 +91,30 @@ def class_scores(
     ours, *theirs = (classes.overall(gold, predicted, count) for predicted in predictions)
     scores: Scores = {"classes": len(distinct(labels)), "unanswered": runs[0].count(None), **ours}
     resampled = classes.bootstrap(gold, predictions, count, samples, seed)
-    for name, draws in zip(classes.RESAMPLED, resampled.T):
-        scores |= {f"{name}_interval": classes.interval(draws[0])} if samples else {}
-        if theirs:
-            scores |= {f"{name}_against": theirs[0][name], f"{name}_difference": ours[name] - theirs[0][name]}
-        if theirs and samples:
-            scores[f"{name}_difference_interval"] = classes.interval(draws[0] - draws[1])
-            scores[f"{name}_p_value"] = classes.p_value(draws[0] - draws[1])
+    scores |= uncertainty_scores(classes.RESAMPLED, resampled, ours, *theirs)
     if per_class:
-        scores["per_class"] = _rows(label=own, **classes.by_class(gold, predictions[0], count))
+        scores["per_class"] = rows_of(label=own, **classes.by_class(gold, predictions[0], count))
     if confusion or picture:
         matrix = classes.confusion(gold, predictions[0], count)[: len(own)]
         counts, unanswered = matrix[:, : len(own)], matrix[:, count]
         scores |= {"confusion": {"labels": own, "counts": counts, "unanswered": unanswered}} if confusion else {}
         if picture:
             drawn = np.column_stack([counts, unanswered]) if unanswered.any() else counts
-            _draw(picture, plots.confusion_plot, own, drawn)
+            draw(picture, plots.confusion_plot, own, drawn)
+    return scores
+
+
+def uncertainty_scores(names: Sequence[str], resampled: Array, ours: Scores, theirs: Scores | None = None) -> Scores:
+    """Intervals, and the comparison with another run. `resampled` is samples × runs × names."""
+    scores: Scores = {}
+    for name, draws in zip(names, resampled.T):
+        if len(resampled):
+            scores[f"{name}_interval"] = classes.interval(draws[0])
+        if theirs:
+            scores |= {f"{name}_against": theirs[name], f"{name}_difference": ours[name] - theirs[name]}
+        if theirs and len(resampled):
+            scores[f"{name}_difference_interval"] = classes.interval(draws[0] - draws[1])
+            scores[f"{name}_p_value"] = classes.p_value(draws[0] - draws[1])
     return scores
 
 
@@ -115,11 +124,36 @@ def decision_scores(columns: Columns, losses: Losses) -> Scores:
         return {}
     regions = np.array([REGIONS.index(region) for region in columns["region"]])
     right = np.array([label == predicted for label, predicted in zip(columns["label"], columns["predicted"])])
-    coverage, deferred, rejected = np.bincount(regions, minlength=3) / len(regions)
+    accepted, deferred, rejected = np.bincount(regions, minlength=3) / len(regions)
     return {
-        "coverage": coverage,
+        "coverage": accepted,
         "deferred": deferred,
         "rejected": rejected,
-        "accepted_accuracy": right[regions == 0].mean() if coverage else None,
+        "accepted_accuracy": right[regions == 0].mean() if accepted else None,
         "decision_cost": losses.of(regions, right).mean(),
     }
+
+
+def class_coverage(columns: Columns) -> list[Scores]:
+    right = [label == predicted for label, predicted in zip(columns["label"], columns["predicted"])]
+    return _per_coverage(columns["confidence"], columns["predicted"], np.array(right))
+
+
+def event_coverage(columns: Columns) -> list[Scores]:
+    """An answer is right by the rule that `detect` learnt its confidence from."""
+    from rtk.events.tuning import verdicts
+
+    numbers = _numbered(columns["event"], distinct(columns["event"]), -1) + 1
+    judged = np.fromiter(verdicts(numbers.tolist(), columns["new"], columns["label"]), float)
+    rows = np.flatnonzero(~np.isnan(judged) | (numbers == 0))  # A join to unlabelled stories cannot be judged.
+    confidences, answers = ([columns[name][row] for row in rows] for name in ("confidence", "event"))
+    return _per_coverage(confidences, answers, judged[rows] == 1)
+
+
+def _per_coverage(confidences: list[Any], answers: list[Label | None], is_right: Array) -> list[Scores]:
+    """A record with no answer or no confidence is never accepted."""
+    confidence = [share if answer and isinstance(share, float) else 0 for share, answer in zip(confidences, answers)]
+    alpha, accepted, right = coverage.cuts(np.array(confidence, float), is_right, len(answers))
+    if not len(alpha):
+        raise DataError(NO_CONFIDENCE)
+    return rows_of(alpha=alpha, accepted=accepted, coverage=accepted / len(answers), accuracy=right / accepted)

@@ -1,0 +1,81 @@
+"""The X and y of scikit-learn, as records and labels."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rtk.api.plain import Frame, measurements, rows_of, table_rows
+from rtk.errors import DataError, UsageError
+
+_MOST_CATEGORIES = 50
+"""A column with more strings than this, most of them different, holds no categories."""
+
+
+def records_of(samples: Any) -> list[Mapping[str, Any]]:
+    if isinstance(samples, str | bytes | Mapping):
+        raise UsageError(f"X must be a list of samples, not one {type(samples).__name__}")
+    if isinstance(samples, Frame):
+        return list(_frame_records(samples))
+    if hasattr(samples, "tocsr"):
+        return list(_sparse_records(samples.tocsr()))
+    if isinstance(samples, np.ndarray) and samples.ndim == 2:
+        if samples.shape[1] == 1 and _has_text(samples[:, 0]):
+            return records_of(samples[:, 0])
+        return [{"values": row} for row in (samples.astype(int) if samples.dtype == bool else samples).tolist()]
+    return list(map(_record, samples))
+
+
+def _record(sample: Any) -> Mapping[str, Any]:
+    if isinstance(sample, Mapping):
+        return sample
+    if isinstance(sample, list | tuple | np.ndarray):
+        return {"tokens" if all(isinstance(part, str) for part in sample) else "values": sample}
+    return {"text": sample}
+
+
+def _has_text(column: Any) -> bool:
+    return any(isinstance(cell, str) for cell in column)
+
+
+def _frame_records(frame: Any) -> Iterator[Mapping[str, Any]]:
+    measured = measurements(frame)
+    if measured is None:
+        return rows_of(frame)
+    if measured.shape[1] == 1 and _has_text(column := measured.iloc[:, 0]):
+        return (row | {"text": text} for row, text in zip(rows_of(frame), column))
+    return table_rows(frame, measured)
+
+
+def refuse_unnamed_text(samples: Any) -> None:
+    """Text under a name that rtk does not know would be taken for categories, and teach nothing."""
+    measured = measurements(samples) if isinstance(samples, Frame) else None
+    if measured is None or measured.shape[1] == 1:
+        return
+    for name, column in measured.items():
+        if len({cell for cell in column if isinstance(cell, str)}) > max(_MOST_CATEGORIES, len(column) / 2):
+            raise DataError(f"the column {name!r} holds text or ids: rename it to `text`, `title` or `id`, or drop it")
+
+
+def _sparse_records(matrix: Any) -> Iterator[Mapping[str, Any]]:
+    """A vectorizer's columns are terms, named by their numbers."""
+    terms, weights = list(map(str, matrix.indices.tolist())), matrix.data.astype(float).tolist()
+    return ({"weights": dict(zip(terms[start:end], weights[start:end]))} for start, end in pairwise(matrix.indptr))
+
+
+def is_indicator(y: Any) -> bool:
+    """Whether it is a table with a column of 0 and 1 for each label."""
+    return getattr(y, "ndim", 1) == 2 and y.shape[1] > 1
+
+
+def labels_of(y: Any) -> list[Any]:
+    """For each sample a label, or a list of labels. Those of an indicator table are its column numbers."""
+    if getattr(y, "ndim", 1) != 2:
+        return [list(label) if isinstance(label, tuple | set | frozenset | np.ndarray) else label for label in y]
+    table = y.toarray() if hasattr(y, "toarray") else np.asarray(y)
+    if not is_indicator(y):
+        return labels_of(table[:, 0])
+    if not np.isin(table, (0, 1)).all():
+        raise DataError("a y with several columns must hold only 0 and 1: a column for each label")
+    return [np.flatnonzero(row).tolist() for row in table]

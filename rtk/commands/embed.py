@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from rtk.commands.base import Filter
-from rtk.commands.options import Option
+from rtk.commands.base import Replying
+from rtk.commands.options import File, Option
 from rtk.errors import UsageError
 
 
-class Embed(Filter):
+class Embed(Replying):
     """Add what a pretrained model makes of the text.
 
     Such a model knows words that a few labelled records never show, so `classify` learns more from them. It needs
@@ -27,7 +27,7 @@ class Embed(Filter):
     is_slow = True
 
     model: Annotated[
-        str | None, Option("A model of the Hugging Face Hub, or a folder that holds one. Required.", "NAME|FOLDER")
+        File, Option("A model of the Hugging Face Hub, or a folder that holds one. Required.", "NAME|FOLDER")
     ] = None
 
     def run(self) -> Iterator[bytes]:
@@ -35,4 +35,4 @@ class Embed(Filter):
 
         if not self.model:
             raise UsageError("give --model, such as google-bert/bert-base-chinese")
-        return embedded(self.source, self.model)
+        return embedded(self.source, str(self.model))

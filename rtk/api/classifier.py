@@ -37,6 +37,7 @@ class Classifier:
 
     classes_: Array
     """The labels in order, once it has learnt. They are the columns of `predict_proba`."""
+    _is_indicator = False
 
     def __init__(self, **options: Any) -> None:
         self.set_params(**{name: declared.default for name, declared in _LEARNING.items()} | options)
@@ -64,10 +65,9 @@ class Classifier:
             options["unlabelled"] = samples.records_of(options["unlabelled"])
         learnt = Learnt.of(records, options)
         self._is_indicator = samples.is_indicator(y)
-        self._has_lists = any(isinstance(label, list) for label in labels)
         if self._is_indicator:
             self._adopt(learnt, np.arange(y.shape[1]))
-        elif self._has_lists or not hasattr(y, "dtype"):
+        elif _has_lists(labels) or not hasattr(y, "dtype"):
             self._adopt(learnt, _classes_of(learnt))
         else:
             self._adopt(learnt, np.unique(np.asarray(y)))
@@ -91,7 +91,7 @@ class Classifier:
     def predict(self, X: Any) -> Any:
         """An array of labels, in the form that `y` had. A sample with nothing that it knows gets the first class."""
         predicted = [answer["predicted"] for answer in self.answers(X, fields=["predicted"])]
-        if not self._has_lists:
+        if not (self._is_indicator or _has_lists(predicted)):
             return self.classes_[[0 if label is None else self._column(label) for label in predicted]]
         marks = self._marks(predicted)
         return marks.astype(int) if self._is_indicator else [self.classes_[row].tolist() for row in marks]
@@ -100,17 +100,18 @@ class Classifier:
         """Samples × `classes_`. A row adds up to 1, except with lists of labels, which are each judged alone."""
         runners_up = len(self._fitted().model.stage.classes)
         answers = self.answers(X, fields=["predicted", "confidence", "runners_up"], runners_up=runners_up)
+        has_lists = _has_lists([answer["predicted"] for answer in answers])
         shares = np.zeros((len(answers), len(self.classes_)))
         column_of = {label: self._column(label) for label in _classes_of(self._learnt).tolist()}
         for row, answer in zip(shares, answers):
-            if self._has_lists:
+            if has_lists:
                 row[[self._columns[name] for name in answer["confidence"]]] = list(answer["confidence"].values())
             elif answer["predicted"] is not None:
                 row[column_of[answer["predicted"]]] = answer["confidence"]
                 for other in answer["runners_up"]:
                     row[column_of[other["label"]]] = other["confidence"]
         shares = np.maximum(shares, _LEAST_PROBABILITY)
-        return shares if self._has_lists else shares / shares.sum(1, keepdims=True)
+        return shares if has_lists else shares / shares.sum(1, keepdims=True)
 
     def score(self, X: Any, y: Any) -> float:
         """The accuracy; with lists of labels, the share of exact matches."""
@@ -129,7 +130,6 @@ class Classifier:
         """From the file of `save`, or of `rtk classify`."""
         learnt = Learnt.read(Path(path))
         classifier = cls(**{name: value for name, value in learnt.settings().items() if name in _LEARNING})
-        classifier._is_indicator, classifier._has_lists = False, False
         classifier._adopt(learnt, _classes_of(learnt))
         return classifier
 
@@ -172,6 +172,10 @@ vars(Classifier.__init__)["__signature__"] = inspect.Signature(
         *(parameter_for(declared) for declared in _LEARNING.values()),
     ]
 )
+
+
+def _has_lists(labels: list[Any]) -> bool:
+    return any(isinstance(label, list) for label in labels)
 
 
 def _name(label: object) -> str | None:

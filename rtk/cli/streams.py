@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MOST_JOBS = 8
-_SLOW_BATCH_BYTES = 1 << 15
+_SLOW_BATCH_BYTES = 1 << 13
 
 
 def source(paths: list[Path], is_slow: bool) -> "Source":

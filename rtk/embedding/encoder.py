@@ -1,7 +1,6 @@
 """Texts to vectors of unit length, by a pretrained model."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +9,7 @@ from rtk.core.arrays import DECIMALS
 from rtk.errors import DataError, UsageError
 from rtk.text.markup import strip_markup
 
+_GPU_BATCH = 32
 _LONGEST_TEXT = 200_000
 """Characters. No model reads so far, but its tokenizer would cut up all the rest."""
 
@@ -20,20 +20,15 @@ class Encoder:
         self._model = _load(name)
 
     def vectors(self, titles: Sequence[str], texts: Sequence[str]) -> list[list[float]]:
-        """Only texts of equal length share a batch, since padding would let a text's neighbours change its digits."""
-        passages = list(map(_passage, titles, texts))
-        rows_by_length = defaultdict(list)
-        for row, passage in enumerate(passages):
-            rows_by_length[self._token_count(passage)].append(row)
-        vectors: dict[int, list[float]] = {}
-        for rows in rows_by_length.values():
-            batch = [passages[row] for row in rows]
-            found = self._model.encode(batch, normalize_embeddings=True, show_progress_bar=False)
-            vectors.update(zip(rows, found.astype(float).round(DECIMALS).tolist()))
-        return [vectors[row] for row in range(len(passages))]
-
-    def _token_count(self, passage: dict[str, str]) -> int:
-        return int(self._model.preprocess([passage])["input_ids"].numel())
+        """On a CPU each text is worked alone: the size of a batch changes the order of sums, and so the digits."""
+        vectors = self._model.encode(
+            list(map(_passage, titles, texts)),
+            batch_size=1 if self._model.device.type == "cpu" else _GPU_BATCH,
+            normalize_embeddings=True,
+            show_progress_bar=False,
+        )
+        rounded: list[list[float]] = vectors.astype(float).round(DECIMALS).tolist()
+        return rounded
 
 
 def _passage(title: str, text: str) -> dict[str, str]:

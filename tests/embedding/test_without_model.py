@@ -21,5 +21,5 @@ def test_a_slow_command_gets_all_lines_in_small_batches_under_their_numbers():
     batches = list(_in_small_batches(Chunk("in", 7, lines, unfinished=True)))
     assert [line for batch in batches for line in batch.lines] == lines
     assert all(batch.number == int(batch.lines[0]) for batch in batches)
-    assert all(len(batch.lines) == 1 or len(b"".join(batch.lines)) < 40_000 for batch in batches)
+    assert all(len(batch.lines) == 1 or len(b"".join(batch.lines)) < 10_000 for batch in batches)
     assert [batch for batch in batches if batch.unfinished] == batches[-1:]

@@ -1,8 +1,11 @@
 """Texts to vectors of unit length, by a pretrained model."""
 
 import logging
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from logging.handlers import BufferingHandler
+from pathlib import Path
 from typing import Any
 
 from rtk.core.arrays import DECIMALS
@@ -42,29 +45,37 @@ def _load(name: str) -> Any:
     except ImportError:
         raise UsageError("this needs sentence-transformers: install rtk with its `embed` extra") from None
     try:
-        with _quietly():
+        with _quietly() as log:
             # Half precision, which many models are saved in, has too few digits and is slow without a GPU.
-            return SentenceTransformer(name, trust_remote_code=False).float()
+            model = SentenceTransformer(name, trust_remote_code=False).float()
     except Exception as error:  # The libraries raise errors of many kinds, and have no base class for them.
-        raise DataError(f"{name}: cannot load this model: {_cause(error)}") from None
+        raise DataError(f"{name}: cannot load this model: {_cause(name, error)}") from None
+    # transformers fills in missing weights at random, and only logs that. Those of the pooler are never used.
+    lines = (line for record in log for line in record.getMessage().splitlines())
+    if any("|" in line and "MISSING" in line and "pooler" not in line for line in lines):
+        raise DataError(f"{name}: cannot load this model: some of its weights are missing")
+    return model
 
 
-def _cause(error: Exception) -> str:
+def _cause(name: str, error: Exception) -> str:
     if "trust_remote_code" in str(error):
         return "it needs code of its own, which rtk does not run"
-    return str(error).strip().partition("\n")[0] or type(error).__name__
+    said = str(error).strip().partition("\n")[0] or type(error).__name__
+    if isinstance(error, OSError) and not Path(name).is_dir():
+        return f"no folder has that name, and the Hugging Face Hub did not give it ({said})"
+    return said
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
-    """The bars of a download stay: they show only on a terminal."""
+def _quietly() -> Iterator[list[logging.LogRecord]]:
+    """Gives what the libraries would have logged. The bars of a download stay: they show only on a terminal."""
     from transformers.utils.logging import set_tqdm_hook
 
-    disabled = logging.root.manager.disable
-    logging.disable(logging.ERROR)
-    hook = set_tqdm_hook(lambda bar, args, settings: bar(*args, **settings | {"disable": True}))
-    try:
-        yield
-    finally:
-        set_tqdm_hook(hook)
-        logging.disable(disabled)
+    log = BufferingHandler(sys.maxsize)
+    with ExitStack() as restoring:
+        for logger in map(logging.getLogger, ("huggingface_hub", "sentence_transformers", "transformers")):
+            restoring.callback(setattr, logger, "handlers", logger.handlers)
+            logger.handlers = [log]
+        hook = set_tqdm_hook(lambda bar, args, settings: bar(*args, **settings | {"disable": True}))
+        restoring.callback(set_tqdm_hook, hook)
+        yield log.buffer

@@ -39,7 +39,7 @@ def small_model(folder, seed=0):
     config = BertConfig(
         vocab_size=21128, hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8
     )
-    BertModel(config).half().save_pretrained(folder)
+    BertModel(config, add_pooling_layer=False).half().save_pretrained(folder)
     AutoTokenizer.from_pretrained(MODEL).save_pretrained(folder)
     return folder
 
@@ -89,8 +89,15 @@ def test_a_models_own_code_is_not_run(name, content):
     assert not Path("ran").exists()
 
 
+def test_missing_weights_are_not_made_up():
+    settings = Path(small_model("model"), "config.json")
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"num_hidden_layers": 2}))
+    with pytest.raises(api.DataError, match="weights are missing"):
+        next(api.embed(RECORDS, model="model"))
+
+
 def test_what_is_no_model_gives_one_line():
-    assert f"{MODEL}-absent: " in failure(f"HF_HUB_OFFLINE=1 {EMBED}-absent", RECORDS)
+    assert "no folder has that name" in failure(f"HF_HUB_OFFLINE=1 {EMBED}-absent", RECORDS)
     Path("empty").mkdir()
     with pytest.raises(api.DataError, match="empty: cannot load this model"):
         next(api.embed(RECORDS, model="empty"))
@@ -99,7 +106,7 @@ def test_what_is_no_model_gives_one_line():
 def test_progress_shows_on_a_terminal_even_in_a_pipe():
     screen, terminal = pty.openpty()
     command = f"stty cols 80 rows 24 <&2; {EMBED} >/dev/null"
-    subprocess.run(["bash", "-c", command], input=jsonl(RECORDS * 2), stderr=terminal, env=ENV, check=True)
+    subprocess.run(["bash", "-c", command], input=jsonl(RECORDS * 3), stderr=terminal, env=ENV, check=True)
     os.write(terminal, b".")
     assert b"rtk embed:" in os.read(screen, 4096)
 

@@ -10,6 +10,7 @@ from rtk.errors import DataError, UnmetError, UsageError, counted
 
 if TYPE_CHECKING:
     from rtk.core.decision import Rule
+    from rtk.io.records import Reader
     from rtk.runtime.scorecards import Columns, Scores
 
 _NOT_FOR = {
@@ -78,7 +79,7 @@ class Evaluate(Filter):
         from rtk.report import plots
         from rtk.report.table import as_table
         from rtk.runtime import scorecards
-        from rtk.runtime.evaluating import read_run, read_seeds
+        from rtk.runtime.evaluating import read_confidence, read_run, read_seeds
 
         requirements, rule = list(map(Requirement.parse, self.require)), Rule.of(None, None, self.costs)
         if not (self.cost_miss > 0 and self.cost_false_alarm > 0 and 0 < self.p_target < 1):
@@ -86,7 +87,10 @@ class Evaluate(Filter):
         if self.plot and Path(self.plot).suffix[1:].lower() not in plots.FORMATS:
             raise UsageError(f"--plot writes {', '.join(plots.FORMATS)}: name the file accordingly")
         seeds = read_seeds(self.source.other(Path(self.seeds))) if self.seeds else None
-        task, columns, unlabelled = read_run(self.source, self.task, {"is_seed": seeds.includes} if seeds else {})
+        more_readers: dict[str, Reader] = {"is_seed": seeds.includes} if seeds else {}
+        if self.per_coverage:
+            more_readers["confidence"] = read_confidence
+        task, columns, unlabelled = read_run(self.source, self.task, more_readers)
         if not task:
             raise DataError(
                 "nothing to evaluate: no record has `event` (from `rtk detect`), `predicted` (`rtk classify`) "

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import compress
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -22,8 +22,12 @@ _Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 _TASKS = {"event": "events", "predicted": "classes", "topics": "topics"}
 _decode_list = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_decode_region = msgspec.json.Decoder(str | dict[str, str]).decode
 _read_losses = fields.typed("costs", Losses, "the six losses that `rtk classify` wrote", None)
 _read_topics = fields.typed("topics", dict[str, _Probability], "an object of topics and confidences from 0 to 1")
+_read_confidence = fields.typed(
+    "confidence", _Probability | dict[str, _Probability], "a number from 0 to 1, or one for each label", None
+)
 _read_text = fields.wording("text")
 _read_id = fields.name_reader("id", any_type=True)
 
@@ -47,17 +51,17 @@ def _read_labels(name: str, record: Record) -> Labels:
     return frozenset(filter(None, map(fields.to_label, parts))) if is_list else fields.to_label(written)
 
 
-def _if_it_fits(name: str, kind: Any) -> Reader:
-    """For a field that may well be the user's own, with another meaning."""
-    decode = msgspec.json.Decoder(kind).decode
+def _read_region(record: Record) -> object:
+    """It may well be the user's own field, with another meaning."""
+    try:
+        return _decode_region(record["region"]) if "region" in record else None
+    except msgspec.ValidationError:
+        return None
 
-    def read(record: Record) -> object:
-        try:
-            return decode(record[name]) if name in record else None
-        except msgspec.ValidationError:
-            return None
 
-    return read
+def read_confidence(record: Record) -> object:
+    """Topics have theirs in `topics`."""
+    return None if _last_answer(record) == "topics" else _read_confidence(record)
 
 
 def _readers(task: str | None) -> dict[str, Reader]:
@@ -82,8 +86,7 @@ def _readers(task: str | None) -> dict[str, Reader]:
         "similarity": fields.typed("similarity", float, "a number", None),
         "predicted": partial(_read_labels, "predicted"),
         "topics": read_topics,
-        "confidence": _if_it_fits("confidence", _Probability | dict[str, _Probability]),
-        "region": _if_it_fits("region", str | dict[str, str]),
+        "region": _read_region,
         "costs": lambda record: "region" in record and _read_losses(record),
     }
 

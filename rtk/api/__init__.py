@@ -17,9 +17,11 @@ from typing import Any
 from rtk.api.classifier import Classifier
 from rtk.api.running import Records, Stream, chunks_of, function_for, notify, output_of, run
 from rtk.commands.classify import Classify
+from rtk.commands.dedup import Dedup
 from rtk.commands.detect import Detect
 from rtk.commands.embed import Embed
 from rtk.commands.evaluate import Evaluate
+from rtk.commands.export import Export
 from rtk.commands.importing import Import
 from rtk.commands.merge import Merge
 from rtk.commands.options import PathLike
@@ -28,6 +30,7 @@ from rtk.commands.report import Report
 from rtk.commands.segment import Segment
 from rtk.commands.select_features import SelectFeatures
 from rtk.commands.tolerance import Tolerance
+from rtk.commands.track import Track
 from rtk.commands.tune import Tune
 from rtk.commands.weight import Weight
 from rtk.errors import DataError, RtkError, UnmetError, UsageError
@@ -41,9 +44,11 @@ __all__ = [
     "UnmetError",
     "UsageError",
     "classify",
+    "dedup",
     "detect",
     "embed",
     "evaluate",
+    "export",
     "merge",
     "read",
     "regions",
@@ -51,6 +56,7 @@ __all__ = [
     "segment",
     "select_features",
     "tolerance",
+    "track",
     "tune",
     "weight",
 ]
@@ -77,12 +83,20 @@ def tune(*streams: Records, save: PathLike, scorer: PathLike | None = None, afre
     list(output_of(Tune, Source(chain.from_iterable(named), notify=notify), options))
 
 
+def export(records: Records, *, output: PathLike, fields: Sequence[str] = (), rejects: PathLike | None = None) -> None:
+    """Write the records as a table: .csv, .tsv or .xlsx, by the ending of `output`."""
+    options = {"output": output, "fields": fields, "rejects": rejects}
+    list(output_of(Export, Source(chunks_of(Stream(records)), notify=notify), options))
+
+
+dedup = function_for(Dedup)
 segment = function_for(Segment)
 select_features = function_for(SelectFeatures, reads_values=True)
 tolerance = function_for(Tolerance)
 weight = function_for(Weight)
 embed = function_for(Embed)
 detect = function_for(Detect)
+track = function_for(Track)
 classify = function_for(Classify, reads_values=True)
 regions = function_for(Regions, reads_values=True)
 evaluate = function_for(Evaluate)

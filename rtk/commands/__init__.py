@@ -9,17 +9,20 @@ from rtk.commands.base import Command
 
 COMMANDS = {
     "import": "importing.Import",
+    "dedup": "dedup.Dedup",
     "segment": "segment.Segment",
     "select-features": "select_features.SelectFeatures",
     "tolerance": "tolerance.Tolerance",
     "weight": "weight.Weight",
     "embed": "embed.Embed",
     "detect": "detect.Detect",
+    "track": "track.Track",
     "tune": "tune.Tune",
     "classify": "classify.Classify",
     "regions": "regions.Regions",
     "evaluate": "evaluate.Evaluate",
     "report": "report.Report",
+    "export": "export.Export",
     "merge": "merge.Merge",
 }
 

@@ -16,6 +16,7 @@ CLASSIFIERS = {
 }
 # The default stage of a preparing command bears the command's name.
 STAGES = CLASSIFIERS | {
+    "dedup": "rtk.copies.marker.CopyMarker",
     "segment": "rtk.text.segmenter.Segmenter",
     "select-features": "rtk.selection.selector.Selector",
     "dictionary": "rtk.selection.dictionary.DictionarySelector",
@@ -25,6 +26,8 @@ STAGES = CLASSIFIERS | {
     "detect": "rtk.events.detector.Detector",
     "published-detect": "rtk.events.published.PublishedDetector",
     "tune": "rtk.events.scorer.Scorer",
+    "track": "rtk.events.tracker.Tracker",
+    "topic-scorer": "rtk.events.tracker.TopicScorer",
     "regions": "rtk.regions.registry.Registry",
 }
 

@@ -18,6 +18,7 @@ TOKENS = list(api.segment(NEWS))
 EVENTS = list(api.detect(NEWS))
 CALLS = {
     "import": ("--format json", NEWS),
+    "dedup": ("", NEWS),
     "segment": ("", NEWS),
     "select-features": ("--top 50", TOKENS),
     "tolerance": ("", TOKENS),
@@ -45,7 +46,7 @@ def call(name):
 
 
 def test_every_command_is_covered():
-    assert {*CALLS, "merge", "tune", "embed"} == set(COMMANDS)
+    assert {*CALLS, "embed", "export", "merge", "tune"} == set(COMMANDS)
 
 
 def test_files_pipes_and_untidy_saving_give_one_output(call):

@@ -59,12 +59,10 @@ class Track(Learner):
             yield from one_pass(self.source, storage, model, planner, self._written)
 
     def _watch(self, tracker: "Tracker", model: "Model[Stage]", path: Path) -> None:
-        from rtk.io.lines import read_chunks
-        from rtk.runtime.source import Source
         from rtk.runtime.tracking import marks_of, read_seeds
 
         before = [topic.name for topic in tracker.topics]
-        seeds = read_seeds(Source(read_chunks([str(path)]), [path]), marks_of(model))
+        seeds = read_seeds(self.source.other(path), marks_of(model))
         tracker.watch(seeds)
         if self.state and (dropped := [name for name in before if name not in set(seeds.labels)]):
             self.source.notify(f"no longer following {', '.join(dropped)}: {path} has no seeds for it")

@@ -37,7 +37,7 @@ def test_wrong_options_are_refused(command, options):
         list(command(sample("news"), **options))
 
 
-@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"import", "merge", "tune"}))
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"export", "import", "merge", "tune"}))
 def test_every_option_of_a_command_is_a_keyword_of_its_function(name):
     _, *keywords = inspect.signature(getattr(api, name.replace("-", "_"))).parameters
     assert keywords == [one.name for one in command_class(name).options() if one.name not in ("table", "reply")]

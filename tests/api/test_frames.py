@@ -63,3 +63,10 @@ def test_a_frame_of_numbers_is_a_table():
 def test_unclear_columns_are_refused(names, cause):
     with pytest.raises(api.DataError, match=cause):
         list(api.classify(pd.DataFrame([["甲", "乙"]], columns=names), save="m.rtk"))
+
+
+def test_seeds_may_be_a_frame_too():
+    news = pd.DataFrame(sample("news"))
+    seeds = news.drop_duplicates("label").head(2)
+    scores = next(api.evaluate(api.track(news, seeds=seeds), seeds=seeds))
+    assert (scores["topics"], scores["seeds"]) == (2, 2) and scores["macro_f1"] > 0.7

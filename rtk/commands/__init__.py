@@ -14,6 +14,7 @@ COMMANDS = {
     "select-features": "select_features.SelectFeatures",
     "tolerance": "tolerance.Tolerance",
     "weight": "weight.Weight",
+    "embed": "embed.Embed",
     "detect": "detect.Detect",
     "track": "track.Track",
     "tune": "tune.Tune",

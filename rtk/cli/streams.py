@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rtk.errors import DataError, StopSignalError, printable
 from rtk.io.files import write_all, writing
-from rtk.io.lines import Chunk, read_chunks, widen_pipe
+from rtk.io.lines import Chunk, cut, read_chunks, widen_pipe
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -43,8 +43,6 @@ def source(paths: list[Path], is_slow: bool) -> "Source":
 
 
 def _in_small_batches(chunk: Chunk) -> Iterator[Chunk]:
-    from rtk.runtime.source import cut
-
     if len(chunk.lines) > 1 and sum(map(len, chunk.lines)) > _SLOW_BATCH_BYTES:
         for half in cut(chunk, len(chunk.lines) // 2):
             yield from _in_small_batches(half)

@@ -123,6 +123,9 @@ class Replying(Filter):
     ] = False
 
     def start(self, source: "Source") -> Iterator[bytes]:
+        from rtk.io.merges import with_merges_apart
+
+        source = replace(source, chunks=with_merges_apart(source.chunks))
         if not self.reply:
             return super().start(source)
         from rtk.runtime.replies import Replies, ended_by_newlines

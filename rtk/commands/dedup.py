@@ -37,7 +37,7 @@ class Dedup(Learner):
         from rtk.copies.marker import CopyMarker, Sketcher
         from rtk.runtime.model import Model
         from rtk.runtime.planner import Plan
-        from rtk.runtime.steps import Step, flow
+        from rtk.runtime.steps import Step, flow, passed_on
 
         storage, settings = self.storage(), self.settings()
         with storage.opened(CopyMarker, settings) as saved:
@@ -45,7 +45,7 @@ class Dedup(Learner):
             steps = [Step.learning(Sketcher()), model.own]
             readers = Plan(steps, None).readers() | {"names": _written_id}
             with storage.keeping(self.source, model) as source:
-                yield from flow(source, readers, steps, self._written)
+                yield from flow(source, readers, steps, self._written, passed_on)
 
     def _written(self, documents: "Documents") -> bytes:
         from msgspec import Raw

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +22,9 @@ class Detect(Learner):
     In one pass, each story joins the most similar event or opens a new one. Similarity is learnt from labelled
     feeds; `rtk tune` adapts it to yours. Given text or tokens, it runs segment, tolerance and weight itself: the
     events are the same, and it is faster. With --load it only assigns stories to the model's events.
+
+    The input line {"op":"merge","events":[3,7]} joins two events for good. It is passed on with `event`, the number
+    that later stories get, and report and evaluate apply it to the earlier ones.
 
     Reads: `weights` and `upper`, or else `tokens`, or else `text` and `title`; `time` where present.
 
@@ -80,10 +84,18 @@ class Detect(Learner):
                     yield from self.source.encode_all(_answered(documents))
                 return
             model = saved or recipes.for_detector(fresh, planner, background)
-            yield from one_pass(self.source, storage, model, planner, self._written)
+            yield from one_pass(self.source, storage, model, planner, self._written, partial(self._merged, model.stage))
 
     def _written(self, documents: "Documents") -> bytes:
         return self.source.encode(_answered(documents))
+
+    def _merged(self, detector: "Detection", line: "Record") -> bytes:
+        from rtk.io.merges import read_merge
+        from rtk.io.records import encode
+
+        if self.load:
+            raise ValueError("--load changes no model: to merge events for good, give --state")
+        return encode([line | {"event": detector.merge_events(read_merge(line) or [])}])
 
     def _decide(self, detector: "Detection") -> None:
         """Set the options that a run may choose for itself."""

@@ -37,6 +37,12 @@ class Chunk(NamedTuple):
         return self.number == 1 and bool(self.lines) and not self.replayed
 
 
+def cut(chunk: Chunk, place: int) -> tuple[Chunk, Chunk]:
+    """The lines before a place, and the rest."""
+    before = chunk._replace(lines=chunk.lines[:place], unfinished=False)
+    return before, chunk._replace(number=chunk.number + place, lines=chunk.lines[place:])
+
+
 def read_chunks(paths: Sequence[str]) -> Iterator[Chunk]:
     for path in paths:
         name = STANDARD_INPUT if path == "-" else path

@@ -14,6 +14,8 @@ from rtk.events.retrospect import detect_in_retrospect, fixed_order
 from rtk.events.scorer import Scorer
 from rtk.events.tuning import Stream
 from rtk.io.fields import name_reader
+from rtk.io.merges import read_merge
+from rtk.io.records import Record
 from rtk.runtime import recipes
 from rtk.runtime.model import load_model
 from rtk.runtime.planner import TEXT_FIELDS, Plan, Planner
@@ -33,7 +35,7 @@ def in_retrospect(source: Source, plan: Plan) -> Iterator[Documents]:
     batches: list[Documents] = []
     failure = None
     try:
-        batches.extend(segmented(source, plan.readers(), plan.steps))
+        batches.extend(segmented(source, {"merges": _refuse_merge} | plan.readers(), plan.steps))
     except BadLineError as error:
         failure = error
     if batches:
@@ -42,6 +44,11 @@ def in_retrospect(source: Source, plan: Plan) -> Iterator[Documents]:
         yield documents
     if failure:
         raise failure
+
+
+def _refuse_merge(record: Record) -> None:
+    if read_merge(record):
+        raise ValueError("--retrospective numbers its events afresh: add the merge to its output instead")
 
 
 def labelled_streams(source: Source) -> Iterator[Stream]:

@@ -11,7 +11,8 @@ from rtk.io.importers.folders import files_under, readable
 from rtk.io.importers.notices import Notices
 from rtk.io.importers.rows import Options, Row
 from rtk.io.records import Record, check_limits, encode
-from rtk.runtime.source import Rejects, Source
+from rtk.io.rejects import Rejects
+from rtk.runtime.source import Source
 
 _RECORDS_AT_ONCE = 1024
 

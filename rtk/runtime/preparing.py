@@ -11,7 +11,7 @@ from rtk.runtime import stamps
 from rtk.runtime.model import Model
 from rtk.runtime.planner import Plan
 from rtk.runtime.source import Source
-from rtk.runtime.steps import flow
+from rtk.runtime.steps import flow, passed_on
 from rtk.runtime.storage import Storage
 
 
@@ -35,7 +35,7 @@ def prepare(source: Source, storage: Storage, model: Model[Stage], listing: bool
 
     with storage.keeping(source, model) as source:
         if not listing:
-            yield from flow(source, readers, [step], written)
+            yield from flow(source, readers, [step], written, passed_on)
             return
         if reads_input:
             step.learn(Documents.join(list(source.batches(readers))))

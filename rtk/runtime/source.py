@@ -10,25 +10,18 @@ from typing import Protocol, TypeVar
 from rtk.core.documents import Documents
 from rtk.errors import BadLineError
 from rtk.io.fields import missing, readers_for, to_documents
-from rtk.io.lines import Chunk, read_chunks
-from rtk.io.records import Reader, Record, Table, encode, parse_chunk, plainly_named
+from rtk.io.lines import Chunk, cut, read_chunks
+from rtk.io.merges import merge_line
+from rtk.io.records import Fault, Reader, Record, Table, encode, parse_chunk, plainly_named
 from rtk.io.rejects import Rejects
 from rtk.runtime.replies import Replies
 from rtk.runtime.workers import in_order
-
-__all__ = ["Rejects", "Source", "cut"]
 
 T = TypeVar("T")
 
 
 class Tracker(Protocol):
     def __call__(self, parts: Sequence[T], /) -> Iterable[T]: ...
-
-
-def cut(chunk: Chunk, place: int) -> tuple[Chunk, Chunk]:
-    """The lines before a place, and the rest."""
-    before = chunk._replace(lines=chunk.lines[:place], unfinished=False)
-    return before, chunk._replace(number=chunk.number + place, lines=chunk.lines[place:])
 
 
 @dataclass
@@ -89,7 +82,7 @@ class Source:
             decisive = (
                 (place, one)
                 for place, one in enumerate(singles)
-                if one.records or one.failure or (one.faults and stops)
+                if one.records or one.failure or (one.faults and stops and not merge_line(chunk.lines[place]))
             )
             place, table = next(decisive, (len(chunk.lines), None))
             if self.replies:  # The bad lines so far are answered at once, since the next line may wait for that.
@@ -126,8 +119,12 @@ class Source:
         work: Callable[[Documents], T],
         parallel: bool = False,
         meanwhile: Callable[[], object] | None = None,
+        on_merge: Callable[[Record], T] | None = None,
     ) -> Iterator[T]:
-        """The result of `work` on each batch. At a bad line it raises, after giving all that came before."""
+        """The result of `work` on each batch. At a bad line it raises, after giving all that came before.
+
+        `on_merge` is called in this process, once all earlier results were taken. It may refuse with a ValueError.
+        """
 
         def process(chunk: Chunk) -> tuple[list[T], Table]:
             table = parse_chunk(chunk, readers, go_on=self._goes_on(chunk))
@@ -136,6 +133,8 @@ class Source:
 
         with self.rejecting() as rejects:
             for chunk, (results, table) in in_order(process, self.chunks, self.jobs if parallel else 1, meanwhile):
+                if on_merge and len(chunk.lines) == 1 and (merge := merge_line(chunk.lines[0])):
+                    results, table = _merged(on_merge, merge, chunk)
                 if self.replies:
                     self.replies.expect(chunk, table)
                 yield from results
@@ -155,3 +154,10 @@ class Source:
 
     def rejecting(self) -> AbstractContextManager[Rejects | None]:
         return Rejects(self.rejects, self.append_rejects, self.notify).opened() if self.rejects else nullcontext()
+
+
+def _merged(on_merge: Callable[[Record], T], merge: Record, chunk: Chunk) -> tuple[list[T], Table]:
+    try:
+        return [on_merge(merge)], Table([], {})
+    except ValueError as error:
+        return [], Table([], {}, [] if chunk.replayed else [Fault(0, str(error))])

@@ -4,7 +4,7 @@ import importlib
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Generic, Literal, TypeVar
 
@@ -12,9 +12,10 @@ from rtk.core.documents import Documents
 from rtk.core.extent import Extent
 from rtk.core.stage import Stage, Windowed, spans
 from rtk.errors import DataError
+from rtk.io.merges import read_merge
 from rtk.io.models import pack
 from rtk.io.portable import PortableRecords
-from rtk.io.records import Reader
+from rtk.io.records import Reader, Record, encode
 from rtk.io.times import epoch_seconds
 from rtk.runtime import stamps
 from rtk.runtime.registry import S
@@ -27,6 +28,13 @@ Mode = Literal["apply", "stream", "window", "fit"]
 
 _APPLIED_AT_ONCE = 1024
 _MIDNIGHT = epoch_seconds(datetime(1970, 1, 1))
+
+
+@dataclass
+class _Passing(Documents, Generic[T]):
+    """No documents, but the result of a merge line on its way past the steps."""
+
+    result: T = field(kw_only=True)
 
 
 @dataclass(eq=False)
@@ -79,12 +87,16 @@ class Step(Generic[S_co]):
     def over(self, batches: Iterator[Documents]) -> Iterator[Documents]:
         if self.mode in ("apply", "stream"):
             for documents in batches:
-                self.run_on_all(documents)
+                if not isinstance(documents, _Passing):
+                    self.run_on_all(documents)
                 yield documents
             return
         held = _Window(self.window)
         try:
             for documents in batches:
+                if isinstance(documents, _Passing):
+                    yield documents
+                    continue
                 for window in held.add(documents):
                     yield from self._learn_and_apply(window)
         except DataError:
@@ -136,7 +148,11 @@ class _Window:
 
 
 def flow(
-    source: Source, readers: Mapping[str, Reader], steps: Sequence[Step[Stage]], finish: Callable[[Documents], T]
+    source: Source,
+    readers: Mapping[str, Reader],
+    steps: Sequence[Step[Stage]],
+    finish: Callable[[Documents], T],
+    on_merge: Callable[[Record], T] | None = None,
 ) -> Iterator[T]:
     """The leading steps that learn nothing run in the workers; if that is all of them, so does `finish`."""
     shared = next((place for place, step in enumerate(steps) if step.mode != "apply"), len(steps))
@@ -155,11 +171,18 @@ def flow(
         return documents
 
     if not rest:
-        return source.map(readers, lambda documents: finish(applied(documents)), parallel=shared > 0)
-    batches = source.map(readers, ready_to_send, parallel=shared > 0, meanwhile=warm_up(rest))
+        return source.map(readers, lambda documents: finish(applied(documents)), shared > 0, None, on_merge)
+    passing = (lambda merge: _Passing(result=on_merge(merge))) if on_merge else None
+    batches = source.map(readers, ready_to_send, shared > 0, warm_up(rest), passing)
     for step in rest:
         batches = step.over(batches)
-    return map(finish, batches)
+    return (batch.result if isinstance(batch, _Passing) else finish(batch) for batch in batches)
+
+
+def passed_on(merge: Record) -> bytes:
+    """For a filter that has no events of its own: a later command may need the line."""
+    read_merge(merge)
+    return encode([merge])
 
 
 def segmented(source: Source, readers: Mapping[str, Reader], steps: Sequence[Step[Stage]]) -> Iterator[Documents]:

@@ -11,7 +11,7 @@ import pytest
 
 from rtk import api
 from rtk.commands import COMMANDS
-from tests.support import ENV, column, exchange, failure, jsonl, parsed, run, sample, shell, start
+from tests.support import ENV, EXAMPLES, column, exchange, failure, jsonl, parsed, run, sample, shell, start
 
 NEWS = sample("news")
 TOKENS = list(api.segment(NEWS))
@@ -24,6 +24,7 @@ CALLS = {
     "tolerance": ("", TOKENS),
     "weight": ("", TOKENS),
     "detect": ("", NEWS),
+    "track": (f"--seeds {EXAMPLES}/watchlist.jsonl", NEWS),
     "classify": ("--load model.rtk", NEWS),
     "regions": ("--delta 0.2", sample("fruit")),
     "evaluate": ("", EVENTS),
@@ -46,7 +47,7 @@ def call(name):
 
 
 def test_every_command_is_covered():
-    assert {*CALLS, "embed", "export", "merge", "tune"} == set(COMMANDS)
+    assert {*CALLS, "embed", "export", "inspect", "merge", "tune"} == set(COMMANDS)
 
 
 def test_files_pipes_and_untidy_saving_give_one_output(call):

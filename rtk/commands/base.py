@@ -22,6 +22,8 @@ class Command:
     examples: ClassVar[str]
     arguments: ClassVar[tuple[str, str]] = ("files", "JSON Lines, plain or .gz. None, or -, is standard input.")
     """The name and the help of its positional arguments, which become the paths of its source."""
+    is_slow: ClassVar[bool] = False
+    """Whether a record takes so long that it should be given a few at a time, and always show its progress."""
     _logbook: "Logbook | None" = None
 
     @classmethod
@@ -97,7 +99,45 @@ class ParallelFilter(Filter):
         return super().start(replace(source, jobs=self.jobs or source.jobs))
 
 
-class Trainer(ParallelFilter):
+class Replying(Filter):
+    """One that gives a record for each record, and so can be kept open by a program that asks it one at a time."""
+
+    _UNLESS: ClassVar = (
+        "rejects",
+        "resume",
+        "output",
+        "window",
+        "listing",
+        "folds",
+        "retrospective",
+        "matching",
+        "drop",
+    )
+    """The options under which some line would get no reply, or only later."""
+
+    reply: Annotated[
+        bool,
+        Option(
+            "Give exactly one line for each line: `rtk_bad_line` for a bad or blank one, and go on.", in_python=False
+        ),
+    ] = False
+
+    def start(self, source: "Source") -> Iterator[bytes]:
+        from rtk.io.merges import with_merges_apart
+
+        source = replace(source, chunks=with_merges_apart(source.chunks))
+        if not self.reply:
+            return super().start(source)
+        from rtk.runtime.replies import Replies, ended_by_newlines
+
+        for name, default, _, option in self.options():
+            if name in self._UNLESS and getattr(self, name) != default:
+                raise UsageError(f"--reply does not go with {option.flags[0] if option.flags else '--' + name}")
+        replies = Replies(source.write)
+        return replies.among(super().start(replace(source, chunks=ended_by_newlines(source.chunks), replies=replies)))
+
+
+class Trainer(Replying, ParallelFilter):
     save: shared.Save = None
     load: shared.Load = None
     state: shared.State = None

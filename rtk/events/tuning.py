@@ -69,7 +69,7 @@ Track = Callable[[range], Iterable[int]]
 
 def tune(streams: Sequence[Stream], start: Scorer | None, track: Track = iter) -> Scorer:
     """From nothing, or by adapting `start`."""
-    afresh, joining = start is None, start.joining if start else Network()
+    afresh, joining = start is None, start.joining if start else Network.by_cosine()
     _require_both_kinds(np.concatenate([_run_live(joining, stream).examples.shares for stream in streams]))
     joining = _learnt(streams, [Run(_run_live), Run(_run_shattered, SHATTERED_WEIGHT)], joining, afresh, track)
     merging = start.merging if start else joining
@@ -156,10 +156,10 @@ def _examples(placed: Placements, items: Array, labels: list[Label | None]) -> E
 
 
 def _right(answers: Array, labels: list[Label | None]) -> Array:
-    return np.fromiter(_verdicts(answers["event"].tolist(), answers["new"].tolist(), labels), float)
+    return np.fromiter(verdicts(answers["event"].tolist(), answers["new"].tolist(), labels), float)
 
 
-def _verdicts(events: list[int], opens: list[bool], labels: list[Label | None]) -> Iterator[float]:
+def verdicts(events: list[int], opens: list[bool], labels: list[Label | None]) -> Iterator[float]:
     """A new event is right for the first story of a label. A join is, if no label is commoner in the event so far."""
     by_event: dict[int, Counter[Label]] = defaultdict(Counter)
     known: set[Label] = set()

@@ -1,10 +1,12 @@
-"""Scores as aligned text."""
+"""Scores and events as aligned text."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rtk.errors import printable
+
+_HEADLINE_WIDTH = 64
 
 
 def _cell(value: object) -> str:
@@ -39,3 +41,45 @@ def as_table(scores: Mapping[str, Any]) -> str:
         else:
             singles.append([name, value])
     return "\n".join([_aligned(singles), *blocks])
+
+
+def as_listing(summary: Mapping[str, Any], lines: Sequence[Mapping[str, Any]], names: Sequence[str] | None) -> str:
+    """A value a line, and then a table."""
+    blocks = [_aligned([[name, _spaced(value)] for name, value in summary.items()])]
+    if lines:
+        names = names or list(dict.fromkeys(name for line in lines for name in line))
+        blocks.append(_aligned([names, *([_spaced(line.get(name)) for name in names] for line in lines)]))
+    return "\n".join(blocks)
+
+
+def _spaced(value: object) -> object:
+    if isinstance(value, Mapping):
+        return " ".join(f"{name}:{_spaced(part)}" for name, part in value.items())
+    return " ".join(_cell(_spaced(part)) for part in value) if isinstance(value, list | tuple) else value
+
+
+def as_event_table(events: Sequence[Mapping[str, Any]], names: Sequence[str]) -> str:
+    """A line for each event, under a line of the names."""
+    return _aligned([names, *([_event_cell(name, event.get(name)) for name in names] for event in events)])
+
+
+def _event_cell(name: str, value: Any) -> object:
+    if value is None:
+        return None
+    if name == "terms":
+        return " ".join(value)
+    if name == "headline":
+        return _shortened(value)
+    if name == "new":
+        return "new" if value else ""
+    return f"{value:+}" if name == "growth" and value else value
+
+
+def _shortened(headline: str) -> str:
+    """One long headline must not push every line's terms off the screen."""
+    if _width(headline) <= _HEADLINE_WIDTH:
+        return headline
+    kept = headline[:_HEADLINE_WIDTH]
+    while _width(kept) >= _HEADLINE_WIDTH:
+        kept = kept[:-1]
+    return kept + "…"

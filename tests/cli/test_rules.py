@@ -11,18 +11,20 @@ import pytest
 
 from rtk import api
 from rtk.commands import COMMANDS
-from tests.support import ENV, column, exchange, failure, jsonl, parsed, run, sample, shell, start
+from tests.support import ENV, EXAMPLES, column, exchange, failure, jsonl, parsed, run, sample, shell, start
 
 NEWS = sample("news")
 TOKENS = list(api.segment(NEWS))
 EVENTS = list(api.detect(NEWS))
 CALLS = {
     "import": ("--format json", NEWS),
+    "dedup": ("", NEWS),
     "segment": ("", NEWS),
     "select-features": ("--top 50", TOKENS),
     "tolerance": ("", TOKENS),
     "weight": ("", TOKENS),
     "detect": ("", NEWS),
+    "track": (f"--seeds {EXAMPLES}/watchlist.jsonl", NEWS),
     "classify": ("--load model.rtk", NEWS),
     "regions": ("--delta 0.2", sample("fruit")),
     "evaluate": ("", EVENTS),
@@ -45,7 +47,7 @@ def call(name):
 
 
 def test_every_command_is_covered():
-    assert {*CALLS, "merge", "tune"} == set(COMMANDS)
+    assert {*CALLS, "embed", "export", "inspect", "merge", "tune"} == set(COMMANDS)
 
 
 def test_files_pipes_and_untidy_saving_give_one_output(call):

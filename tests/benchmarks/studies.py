@@ -8,6 +8,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
+import classifying
 import copies
 import corpora
 import events
@@ -93,4 +94,6 @@ def _megabytes(pid):
 
 OF_EVENTS = events.held_out, events.left_out, events.thresholds, events.background
 OF_FEEDS = copies.copies, topics.tracking
-STUDIES = {study.__name__: study for study in (*OF_EVENTS, *OF_FEEDS, decisions, updates, latency, soak)}
+STUDIES = {
+    study.__name__: study for study in (*OF_EVENTS, *classifying.STUDIES, *OF_FEEDS, decisions, updates, latency, soak)
+}

@@ -59,11 +59,11 @@ class TrainingSet:
             return [tables.scores(rows, table) for table in learnt]
 
         whole = self.pool.submit(learn, features, self.members)
-        parts: list[list[Array]] = list(self.pool.map(scores, self.folds, unseen))
-        found = []
-        for place, table in enumerate(whole.result()):
-            found.append(View(table, np.concatenate([self.held_members[:0], *(part[place] for part in parts)])))
-        return found
+        return self._gathered(list(self.pool.map(scores, self.folds, unseen)), whole.result())
+
+    def _gathered(self, by_fold: list[list[Array]], learnt: list[Table]) -> list[View]:
+        none = self.held_members[:0]
+        return [View(table, np.concatenate([none, *scores])) for table, *scores in zip(learnt, *by_fold)]
 
     def embedding_view(self, embeddings: Array) -> View:
         def learn(rows: Array, members: Sparse) -> list[Table]:

@@ -52,7 +52,7 @@ class Classifier(Stage):
     selected: bool = False
     """Whether the labels of its training records helped to select their terms."""
     knee: float = 0.0
-    """Where high confidence starts to be bent down; see `calibration.tempered`."""
+    """Where high confidence starts to be bent down; see `calibration.bent`."""
     class_sizes: Array = field(default_factory=no_integers)
     """The training records of each class. A model of format 1 did not count them."""
     lists: bool = False
@@ -209,6 +209,11 @@ class Classifier(Stage):
         matrix = self._matrix(documents)
         names = self.columns or self.vocabulary.terms
         return strongest(Terms.named(matrix.with_data(self.credit(matrix, winners)), names))
+
+    def learnt_counts(self) -> dict[str, object]:
+        counts = {"classes": len(self.classes), "terms": 0 if self.numeric else len(self.vocabulary)}
+        flags = {"lists": self.lists, "uses_embeddings": self.uses_embeddings, "uses_unlabelled": self.uses_unlabelled}
+        return {name: value for name, value in (counts | flags).items() if value}
 
     def listing(self) -> Iterator[dict[str, object]]:
         """Each class, with its count of training records and its most telling terms, as far as those are known."""

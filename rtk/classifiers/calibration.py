@@ -56,11 +56,17 @@ def sigmoid(logits: Array) -> Array:
     return shares
 
 
-def tempered(logits: Array, knee: float) -> Array:
-    """The softmax, with log-odds x > 0 of the best class bent down to knee · asinh(x / knee). A knee of 0 is none.
+def bent(odds: Array, knee: float) -> Array:
+    """Log-odds x > 0 become knee · asinh(x / knee).
 
-    The softmax takes twice the score for twice the proof. But some records mislead, however strongly they speak.
+    A linear score takes twice the evidence for twice the proof. But some records mislead, however strongly they speak.
     """
+    lowered: Array = np.minimum(odds, knee * np.arcsinh(np.maximum(odds, 0) / knee))
+    return lowered
+
+
+def tempered(logits: Array, knee: float) -> Array:
+    """The softmax, with the odds of the best class `bent`. A knee of 0 bends nothing."""
     shares = softmax(logits)
     if not knee:
         return shares
@@ -69,7 +75,7 @@ def tempered(logits: Array, knee: float) -> Array:
     others[rows, best] = -np.inf
     runner_up = others.max(1)
     odds = logits[rows, best] - runner_up - np.log(np.exp(others - runner_up[:, None]).sum(1))
-    confidence = sigmoid(np.minimum(odds, knee * np.arcsinh(np.maximum(odds, 0) / knee)))
+    confidence = sigmoid(bent(odds, knee))
     shares = softmax(others)
     shares *= 1 - confidence[:, None]
     shares[rows, best] = confidence

@@ -91,6 +91,15 @@ def fit_odds(scores: Array, members: Array) -> Array:
     return weights
 
 
+def knee_for(held_out: int) -> float:
+    """The fewer the records behind the odds, the sooner high ones are `bent`."""
+    return float(np.clip(held_out**0.5 / 8, calibration.KNEES[0], calibration.KNEES[-1]))
+
+
+def probabilities(scores: Array, odds: Array, knee: float) -> Array:
+    return calibration.sigmoid(calibration.bent((evidence(scores) * odds).sum(2), knee))
+
+
 def chosen(shares: Array, at_least_one: bool) -> Array:
     """Marks the labels to predict."""
     marks: Array = shares > LIKELY

@@ -14,7 +14,7 @@ from rtk.classifiers.blending import Blend, TrainingSet
 from rtk.classifiers.features import Featured
 from rtk.core.arrays import Array, expect, no_floats, require
 from rtk.core.documents import Documents
-from rtk.core.sparse import Sparse
+from rtk.core.sparse import Matrix, Sparse
 from rtk.core.terms import Terms, Vocabulary
 
 USUAL_GAIN = 5.0
@@ -53,28 +53,35 @@ class Linear(Featured):
         else:
             require((len(self.largest), self.largest.width) == (self.width, len(self.classes)), "coefficients")
         if self.uses_embeddings:
-            expect(
-                self.embedding_coefficients, "f", self.embedding.length + 1 if self.embedding else 0, len(self.classes)
-            )
-        expect(self.odds, "f", len(label_sets.USUAL_ODDS) if self.lists else 0)
+            length = self.embedding.length if self.embedding else -1
+            expect(self.embedding_coefficients, "f", length + 1, len(self.classes))
+        expect(self.odds, "f", len(label_sets.USUAL_ODDS) if self.lists else 0, low=-1e6, high=1e6)
+        require(self.knee or not self.lists, "calibration")
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
         members = documents.members(self.classes)
         self.at_least_one = self.lists and bool(members.sizes.all())
-        compares = bool(documents.embeddings or len(self.unlabelled))
         strata = np.zeros_like(classes) if self.lists else classes
-        folds = self.folds(matrix, strata, calibration.ENOUGH_TO_COMPARE if compares else 0)
+        usual_folds = self.folds(matrix, strata)
         # numpy and scipy release the interpreter's lock, so the fits run side by side.
         with ThreadPoolExecutor(2) as pool:
-            training = TrainingSet(members, self.lists, folds, pool)
-            embedded = [training.embedding_view(_with_constant(documents))] if documents.embeddings else []
-            alone = self._fit_views(training, matrix, classes, documents, embedded)
-            if len(self.unlabelled):
-                wider, everything = copy(self), Documents.join([_wording(documents), _wording(self.unlabelled)])
-                wider.vocabulary = Vocabulary(sorted(everything.weights.compact().vocabulary))
-                helped = wider._fit_views(training, wider._matrix(everything), classes, everything, embedded)
-                if training.favours_guessing(helped, alone):
-                    vars(self).update(vars(wider), uses_unlabelled=True)
+            if documents.embeddings or len(self.unlabelled):
+                folds = self.folds(matrix, strata, calibration.ENOUGH_TO_COMPARE)
+                self._try_additions(TrainingSet(members, self.lists, folds, pool), matrix, classes, documents)
+                if self.uses_embeddings or self.uses_unlabelled or len(folds) == len(usual_folds):
+                    return
+            # So an addition that was not taken up leaves exactly the model that there would be without it.
+            self._fit_views(TrainingSet(members, self.lists, usual_folds, pool), matrix, classes, documents, [])
+
+    def _try_additions(self, training: TrainingSet, matrix: Sparse, classes: Array, documents: Documents) -> None:
+        embedded = [training.embedding_view(_with_constant(documents))] if documents.embeddings else []
+        alone = self._fit_views(training, matrix, classes, documents, embedded)
+        if len(self.unlabelled):
+            wider, everything = copy(self), Documents.join([_wording(documents), _wording(self.unlabelled)])
+            wider.vocabulary = Vocabulary(sorted(everything.weights.compact().vocabulary))
+            helped = wider._fit_views(training, wider._matrix(everything), classes, everything, embedded)
+            if training.favours_guessing(helped, alone):
+                vars(self).update(vars(wider), uses_unlabelled=True)
 
     def _fit_views(
         self, training: TrainingSet, matrix: Sparse, classes: Array, documents: Documents, embedded: list[views.View]
@@ -84,11 +91,7 @@ class Linear(Featured):
         rows = self._lengthened(self.learn_features(matrix, documents, training.pool), documents.weights)
         features = rows.take(slice(0, count)).csr()
         if self.selected and not self.grams:
-            labelled = matrix.take(slice(0, count))
-            unseen = []
-            for held in map(np.flatnonzero, training.folds):
-                impartial = self.joined(self.as_unseen(labelled, classes, held), [])
-                unseen.append(self._lengthened(impartial, labelled.take(held)).csr())
+            unseen = [self._impartial(matrix.take(slice(0, count)), classes, held) for held in training.folds]
         else:
             unseen = [features[held] for held in training.folds]
         are_long = bool(self.grams) and not self.marks_negation
@@ -96,22 +99,29 @@ class Linear(Featured):
         own = training.views(label_sets.learn if self.lists else learn, features, unseen)
         own[0].usual_gain = USUAL_GAIN
         if len(rows) > count:
-            own.append(
-                self_training.view(rows, training.members.csr().toarray(), training.folds, unseen, training.pool)
-            )
+            own.append(self_training.view(rows, training, unseen))
 
-        blend, self.embedding_coefficients, self.gains = training.blend(own), _no_table(), np.ones(1)
+        blend, self.embedding_coefficients = training.blend(own), _no_table()
         if embedded and (richer := training.blend(own + embedded)).is_surely_better(blend):
             blend, self.embedding_coefficients = richer, np.asarray(embedded[0].table * float(richer.gains[-1]))
-        table = tables.blended([view.table for view in own], blend.gains)
-        self.coefficients, self.largest = (
-            (table, None) if isinstance(table, np.ndarray) else (_no_table(), Sparse.of(table))
-        )
+        self._adopt(tables.blended([view.table for view in own], blend.gains), blend, training)
+        return blend
+
+    def _adopt(self, table: tables.Table, blend: Blend, training: TrainingSet) -> None:
+        if isinstance(table, np.ndarray):
+            self.coefficients, self.largest = table, None
+        else:
+            self.coefficients, self.largest = _no_table(), Sparse.of(table)
+        self.gains = np.ones(1)
         if self.lists:
-            self.odds = blend.odds
+            self.odds, self.knee = blend.odds, label_sets.knee_for(len(blend.logits))
         else:
             self.temper([blend.logits], [training.held_members.argmax(1)])
-        return blend
+
+    def _impartial(self, matrix: Sparse, classes: Array, held: Array) -> Matrix:
+        """The features of a fold, less the terms that were selected for its own labels."""
+        rows = np.flatnonzero(held)
+        return self._lengthened(self.joined(self.as_unseen(matrix, classes, rows), []), matrix.take(rows)).csr()
 
     def _lengthened(self, features: Sparse, words: Sparse) -> Sparse:
         return label_sets.lengthened(features, words.sizes) if self.lists and not self.numeric else features
@@ -124,9 +134,8 @@ class Linear(Featured):
         if self.largest is None:
             return block.row_sums(self._coefficients(block.indices) * block.data[:, None])
         found = self.largest.take(block.indices)
-        return Sparse(
-            found.indptr[block.indptr], found.indices, found.data * found.spread(block.data), found.width
-        ).dense()
+        products = found.data * found.spread(block.data)
+        return Sparse(found.indptr[block.indptr], found.indices, products, found.width).dense()
 
     def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
         features, informed = self.features(matrix, documents)
@@ -142,7 +151,7 @@ class Linear(Featured):
         if not self.lists:
             return super().answers(documents)
         scores, informed, _ = self.logits(documents)
-        shares = calibration.sigmoid((label_sets.evidence(scores) * self.odds).sum(2))
+        shares = label_sets.probabilities(scores, self.odds, self.knee)
         predicted = label_sets.chosen(shares, self.at_least_one) & informed[:, None]
         answers = label_sets.answers(self.classes, shares, predicted, informed, self.rule, self.runners_up)
         if self.explain:

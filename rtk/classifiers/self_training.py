@@ -7,11 +7,11 @@ records of other classes, it was dealt too much, and its share is cut.
 """
 
 from collections.abc import Sequence
-from concurrent.futures import Executor
 
 import numpy as np
 
 from rtk.classifiers import tables
+from rtk.classifiers.blending import TrainingSet
 from rtk.classifiers.calibration import softmax
 from rtk.classifiers.regression import Ridge, balanced_targets, complement_bayes
 from rtk.classifiers.views import BAYES_SMOOTHING, TOLERANCE, View
@@ -82,8 +82,9 @@ def _corrected(shares: Array, held_members: Array, held_labels: Array) -> Array:
     return corrected
 
 
-def view(features: Sparse, members: Array, folds: list[Array], unseen: Sequence[Matrix], pool: Executor) -> View:
-    """The first rows of `features` are labelled by `members`, and the rest are not. `unseen` has each fold's rows."""
+def view(features: Sparse, training: TrainingSet, unseen: Sequence[Matrix]) -> View:
+    """The rows of `features` are those of the training set, and then the unlabelled. `unseen` has each fold's."""
+    members, pool = training.members.csr().toarray(), training.pool
     count, classes = members.shape
     features = features.take(slice(0, count + MOST_CELLS // classes))
     holders = np.bincount(features.indices, minlength=features.width)
@@ -95,12 +96,11 @@ def view(features: Sparse, members: Array, folds: list[Array], unseen: Sequence[
     totals = LABELLED_WEIGHT * labelled.sum(0) + unlabelled.sum(0)
     own_weight = (unlabelled.power(2) @ (1 / (totals * (1 - 1 / classes) + BAYES_SMOOTHING)))[:, None]
 
-    guessers = [_Guesser(labelled, members, held, unlabelled) for held in [*folds, np.zeros(count, bool)]]
-    held_members = np.concatenate([members[:0], *(members[held] for held in folds)])
+    guessers = [_Guesser(labelled, members, held, unlabelled) for held in [*training.folds, np.zeros(count, bool)]]
     shares = members.mean(0, dtype=float)
     for _ in range(ROUNDS):
         held_labels = pool.map(_Guesser.guess, guessers, [shares] * len(guessers), [own_weight] * len(guessers))
-        shares = _corrected(shares, held_members, np.concatenate(list(held_labels)))
+        shares = _corrected(shares, training.held_members, np.concatenate(list(held_labels)))
 
     whole = pool.submit(guessers[-1].table)
     held_scores = list(pool.map(lambda guesser, held: columns(held, used) @ guesser.table(), guessers, unseen))

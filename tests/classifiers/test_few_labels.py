@@ -135,6 +135,7 @@ def test_a_telling_embedding_is_blended_in():
 
 def test_a_useless_embedding_costs_nothing_and_is_not_asked_for(caplog):
     assert answers(embedded(FEW, signal=0)) == answers(FEW)
+    assert answers(embedded(ARCHIVE, signal=0)) == answers(ARCHIVE)
     assert "did not favour `embedding`" in caplog.text
 
 

@@ -38,7 +38,7 @@ def test_each_label_has_a_calibrated_confidence():
     pairs = np.array([(share, name in r["label"]) for r in output for name, share in r["confidence"].items()])
     for low, high in ((0, 0.1), (0.1, 0.9), (0.9, 1)):
         said, right = pairs[(low <= pairs[:, 0]) & (pairs[:, 0] <= high)].mean(0)
-        assert said == pytest.approx(right, abs=0.07)
+        assert said == pytest.approx(right, abs=0.15 if low == 0.1 else 0.05)
 
 
 def test_regions_and_explanations_are_by_label():

@@ -136,10 +136,13 @@ class Classifier(Stage):
         self.gains = self.gains if gains is None else gains
         self.temper([np.atleast_3d(part) @ self.gains for part in scores], classes)
 
-    def temper(self, logits: list[Array], classes: list[Array]) -> None:
+    def temper(self, logits: list[Array], classes: list[Array], caution: float = calibration.CAUTION) -> None:
         """Allow for what held-out texts cannot show. The `logits` are theirs, with the gains applied."""
         if not self.numeric and logits:
-            factor, self.knee = calibration.fit_tempering(np.concatenate(logits), np.concatenate(classes))
+            factor, self.knee = calibration.fit_tempering(np.concatenate(logits), np.concatenate(classes), caution)
+            if self.class_sizes.max() > 1:
+                # So many new records will be of classes that training lacks (Good and Turing). No held-out one is.
+                factor *= 1 - np.count_nonzero(self.class_sizes == 1) / self.class_sizes.sum()
             self.gains = self.gains * factor
 
     def row_keys(self, matrix: Sparse, by_data: bool) -> Array:

@@ -17,9 +17,9 @@ ENOUGH_TO_COMPARE = 4000
 """For telling whether an embedding or unlabelled text helps."""
 MOST_CELLS = 1 << 21
 """Of held-out records × classes."""
-CAUTION = 1.75
-"""Scores are divided by 1 + this / √(held-out records)."""
-KNEES = (1.5, 2.0, 3.0, 4.0, 6.0)
+CAUTION, CAUTION_WITH_UNLABELLED = 1.75, 0.6
+"""Scores are divided by 1 + this / √(held-out records). Beside an archive, they hardly sway the IDF."""
+KNEES = (1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 
 
 def stratified_folds(classes: Array, count: int, seed: int = 0) -> Array:
@@ -82,14 +82,14 @@ def tempered(logits: Array, knee: float) -> Array:
     return shares
 
 
-def fit_tempering(logits: Array, classes: Array) -> tuple[float, float]:
+def fit_tempering(logits: Array, classes: Array, caution: float) -> tuple[float, float]:
     """A factor for the logits of new records, and the knee that suits held-out ones.
 
     A few held-out records flatter a model: its gains were fitted to them, and their terms are in its IDF.
     """
     if not len(classes):
         return 1.0, KNEES[0]
-    factor = 1 / (1 + CAUTION / len(classes) ** 0.5)
+    factor = 1 / (1 + caution / len(classes) ** 0.5)
     right = logits.argmax(1) == classes
 
     def loss(knee: float) -> float:

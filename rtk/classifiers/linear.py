@@ -104,19 +104,20 @@ class Linear(Featured):
         blend, self.embedding_coefficients = training.blend(own), _no_table()
         if embedded and (richer := training.blend(own + embedded)).is_surely_better(blend):
             blend, self.embedding_coefficients = richer, np.asarray(embedded[0].table * float(richer.gains[-1]))
-        self._adopt(tables.blended([view.table for view in own], blend.gains), blend, training)
+        self._adopt(tables.blended([view.table for view in own], blend.gains))
+        if self.lists:
+            self.odds, self.knee = blend.odds, label_sets.knee_for(len(blend.logits))
+        else:
+            caution = calibration.CAUTION_WITH_UNLABELLED if len(rows) > count else calibration.CAUTION
+            self.temper([blend.logits], [training.held_members.argmax(1)], caution)
         return blend
 
-    def _adopt(self, table: tables.Table, blend: Blend, training: TrainingSet) -> None:
+    def _adopt(self, table: tables.Table) -> None:
         if isinstance(table, np.ndarray):
             self.coefficients, self.largest = table, None
         else:
             self.coefficients, self.largest = _no_table(), Sparse.of(table)
         self.gains = np.ones(1)
-        if self.lists:
-            self.odds, self.knee = blend.odds, label_sets.knee_for(len(blend.logits))
-        else:
-            self.temper([blend.logits], [training.held_members.argmax(1)])
 
     def _impartial(self, matrix: Sparse, classes: Array, held: Array) -> Matrix:
         """The features of a fold, less the terms that were selected for its own labels."""

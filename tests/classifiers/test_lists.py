@@ -14,7 +14,7 @@ def tagged(count, seed=0):
     records = []
     for number in range(count):
         labels = [name for name in "abcd" if chance.random() < 0.3]
-        shown = [name for name in "abcd" for _ in range(2) if chance.random() < (0.8 if name in labels else 0.05)]
+        shown = [name for name in "abcd" for _ in range(2) if chance.random() < (0.8 if name in labels else 0.07)]
         tokens = [f"{name}{chance.randrange(5)}" for name in shown] + [f"w{chance.randrange(30)}" for _ in range(3)]
         records.append({"id": number, "label": labels, "tokens": tokens})
     return records

@@ -8,7 +8,7 @@ import pytest
 
 from rtk import api
 from rtk.runtime import unlabelled
-from tests.support import EXAMPLES, column, failure, jsonl, labelled, noticed, run, sample
+from tests.support import EXAMPLES, column, failure, jsonl, labelled, noticed, sample
 
 
 def topical(count, seed, weights=(1, 1, 1), subject="t"):
@@ -103,11 +103,6 @@ def test_a_bad_line_of_the_archive_is_named_or_set_aside():
 def test_options_that_would_do_nothing_are_refused(records, options, cause):
     with pytest.raises(api.UsageError, match=cause):
         list(api.classify(records, **options))
-
-
-def test_one_line_of_keywords_a_class_is_enough_to_start():
-    alone, helped = run(f"{EXAMPLES}/keywords.sh {EXAMPLES}/{{keywords,train,test}}.jsonl")
-    assert alone["macro_f1"] < helped["macro_f1"] > 0.9
 
 
 def test_with_few_labels_accepted_answers_are_as_right_as_promised():

@@ -21,6 +21,8 @@ SURE, SURE_OF_FEW = 2.0, 8.0
 """Held-out records must favour an addition by SURE + SURE_OF_FEW / √(their count) standard errors."""
 WORTHWHILE = 0.015
 """Of macro-F1. Guessed labels change many answers, so a smaller gain could well turn into a loss."""
+FEARED_LOSS = 0.25
+"""Of the F1 of a class with no held-out record. Guesses swamp such a class, and nothing would show it."""
 
 
 @dataclass
@@ -76,7 +78,9 @@ class TrainingSet:
         """Whether to learn from unlabelled records. Their view is the last of those that `helped` has."""
         if not self.folds:
             return bool(helped.gains[-1] > 0)
-        return helped.is_surely_better(alone) and self._macro_f1(helped) >= self._macro_f1(alone) + WORTHWHILE
+        unchecked = np.mean(self.held_members.sum(0) == 0)
+        gain = (1 - unchecked) * (self._macro_f1(helped) - self._macro_f1(alone)) - unchecked * FEARED_LOSS
+        return helped.is_surely_better(alone) and bool(gain >= WORTHWHILE)
 
     def _macro_f1(self, blend: Blend) -> float:
         predicted = blend.logits.argmax(1)[:, None] == np.arange(self.members.width)

@@ -67,6 +67,8 @@ class Linear(Featured):
         with ThreadPoolExecutor(2) as pool:
             if documents.embeddings or len(self.unlabelled):
                 folds = self.folds(matrix, strata, calibration.ENOUGH_TO_COMPARE)
+                if not documents.embeddings and self_training.are_too_few(folds, members):
+                    folds = []
                 self._try_additions(TrainingSet(members, self.lists, folds, pool), matrix, classes, documents)
                 if self.uses_embeddings or self.uses_unlabelled or len(folds) == len(usual_folds):
                     return

@@ -25,8 +25,9 @@ LABELLED_WEIGHT = 3
 IMAGINED_RIGHT = 2
 """Held-out records of each class, so that a few wrong ones do not move its share far."""
 PENALTY = 0.6
-USUAL_GAIN, LEAST_AGREEMENT = 2.5, 0.75
+USUAL_GAIN, LEAST_AGREEMENT = 2.5, 0.85
 """Where nothing can be held out: the gain over ln(classes), and how many labels the guesses must bear out."""
+FEW_HELD_OUT, FEW_A_CLASS = 40, 3
 MOST_CELLS = 1 << 22
 """Of unlabelled records × classes, and of features × classes. Beyond that, the commonest features are used."""
 
@@ -80,6 +81,11 @@ def _corrected(shares: Array, held_members: Array, held_labels: Array) -> Array:
     corrected: Array = np.maximum(shares * shares / drawn, 1e-4)
     corrected /= corrected.sum()
     return corrected
+
+
+def are_too_few(folds: list[Array], members: Sparse) -> bool:
+    """Whether held-out records could show so little that `agreement` is the better test, as with a few keywords."""
+    return sum(map(np.count_nonzero, folds)) <= FEW_HELD_OUT and len(members) <= FEW_A_CLASS * members.width
 
 
 def view(features: Sparse, training: TrainingSet, unseen: Sequence[Matrix]) -> View:

@@ -14,9 +14,11 @@ from tests.support import EXAMPLES, ROOT, shell
 
 PAGES = dict(runpy.run_path(str(ROOT / "man/generate.py"))["pages"]())
 HELP = {"rtk": main.EXAMPLES} | {name: command_class(name).examples for name in COMMANDS}
+GUIDES = [page for page in sorted(ROOT.glob("man/*.md")) if page.read_text().startswith("# Guide")]
 BLOCKS = {f"help-{name}": ("sh", text) for name, text in HELP.items()} | {
     f"{page.stem}-{number}": block
     for page in [ROOT / "README.md", *sorted(ROOT.glob("man/*.md"))]
+    if page not in GUIDES
     for number, block in enumerate(re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", page.read_text()))
 }
 MAKE = f"make --no-print-directory -C {ROOT} VENV={sys.prefix} --old-file {sys.prefix}/installed"
@@ -38,6 +40,20 @@ def test_what_is_shown_runs(name):
     Path("examples").symlink_to(EXAMPLES)
     done = shell("python", text.encode()) if language == "python" else shell(f"{STAND_INS}{text}\n:")
     assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.parametrize("guide", GUIDES, ids=lambda page: page.stem)
+def test_a_guide_runs_from_top_to_bottom_and_shows_its_real_output(guide):
+    Path("examples").symlink_to(EXAMPLES)
+    for commands, shown in re.findall(r"(?ms)^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", guide.read_text()):
+        done = shell(f"set +o pipefail\n{commands}")
+        assert done.returncode == 0 and b"rtk_error" not in done.stdout, done.stderr.decode()
+        assert not shown or _rounded(done.stdout.decode()) == _rounded(shown)
+
+
+def _rounded(output):
+    """The last digits of a fraction may depend on the processor."""
+    return re.sub(r"(\.\d\d)\d+", r"\1", output)
 
 
 def test_the_readme_shows_the_demos_real_output():

@@ -1,4 +1,4 @@
-"""The default detector as man/methods.md defines it: dicts, and a comparison with every event. No index, no horizon."""
+"""The default detector as man/events.md defines it: dicts, and a comparison with every event. No index, no horizon."""
 
 import math
 from collections import Counter

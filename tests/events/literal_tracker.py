@@ -1,4 +1,4 @@
-"""`track` for one topic, as man/watching.md defines it, on top of the literal detector."""
+"""`track` for one topic, as man/events.md defines it, on top of the literal detector."""
 
 import math
 from collections import Counter

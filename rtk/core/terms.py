@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count, pairwise, repeat
+from itertools import compress, pairwise
 
 import numpy as np
 
 from rtk.core.arrays import Array, require
+from rtk.core.key_index import KeyIndex
 from rtk.core.numbering import BREAK, joined, mixed, number_strings, string_keys
 from rtk.core.sparse import Sparse, offsets
+from rtk.core.words import Words, keys_of
 
 
 @dataclass
@@ -29,7 +31,7 @@ class Terms(Sparse):
         """From rows in which each term is followed by BREAK."""
         indices, vocabulary = number_strings("".join(rows))
         indptr = offsets([row.count(BREAK) for row in rows])
-        return Terms(indptr, indices, np.zeros(len(indices), bool), len(vocabulary), vocabulary)
+        return Terms(indptr, indices, np.zeros(len(indices), bool), len(vocabulary), Words(vocabulary))
 
     @staticmethod
     def from_rows(rows: Sequence[Collection[str]]) -> Terms:
@@ -39,6 +41,16 @@ class Terms(Sparse):
     def join(parts: Sequence[Terms]) -> Terms:
         shared = Vocabulary()
         return Terms.named(Sparse.stack([shared.admit(part) for part in parts]), shared.terms)
+
+    def widened(self, other: Terms) -> tuple[Terms, Sparse]:
+        """Both in one numbering: these terms, and then the other's own. It suits another with few terms."""
+        places = Vocabulary(other.vocabulary).find(self.vocabulary)
+        columns = np.full(other.width, -1, np.int32)
+        columns[places[places >= 0]] = np.flatnonzero(places >= 0)
+        own = np.flatnonzero(columns < 0)
+        columns[own] = self.width + np.arange(len(own))
+        words = Words(self.vocabulary + other.names(own), keys_of(self.vocabulary))
+        return Terms.named(self, words), other.renumbered(columns, len(words))
 
     def validate(self) -> None:
         super().validate()
@@ -58,6 +70,13 @@ class Terms(Sparse):
         names: list[str] = np.fromiter(self.vocabulary, object, self.width)[columns].tolist()
         return names
 
+    def keys(self, columns: Array) -> Array:
+        """A hash of the term of each of these columns."""
+        if isinstance(self.vocabulary, Words):
+            keys: Array = self.vocabulary.keys()[columns]
+            return keys
+        return string_keys(self.names(columns))
+
     def compact(self) -> Terms:
         """Without the unused part of the vocabulary."""
         used = self.used()
@@ -76,7 +95,7 @@ class Terms(Sparse):
 
     def row_keys(self, by_data: bool = False) -> Array:
         """A hash of each row's terms, and if asked of their data. It does not depend on how they are numbered."""
-        entries = string_keys(self.vocabulary)[self.indices]
+        entries = keys_of(self.vocabulary)[self.indices]
         if by_data:
             return self._hashed_sums(mixed(entries ^ (self.data + 0.0).view(np.uint64)))  # Adding 0.0 mends -0.0.
         # A term's key is a sum over its characters, so their plain sum is the same for 北京 南海 and 北海 南京.
@@ -109,34 +128,44 @@ class Vocabulary:
         return len(self.terms)
 
     def __contains__(self, term: object) -> bool:
-        return term in self._numbers
+        return term in self._as_set
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return dict(zip(self.terms, count()))
+    def _as_set(self) -> set[str]:
+        return set(self.terms)
+
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(keys_of(self.terms))
 
     def validate(self) -> None:
-        require(len(self._numbers) == len(self.terms), "vocabulary")
+        keys = np.sort(string_keys(self.terms))
+        require((keys[1:] != keys[:-1]).all(), "vocabulary")
 
     def find(self, terms: list[str]) -> Array:
         """The number of each term, or -1."""
-        return np.fromiter(map(self._numbers.get, terms, repeat(-1)), np.int32, len(terms))
+        return self._index.find(keys_of(terms))
 
     def add(self, terms: list[str]) -> Array:
         """The numbers of distinct terms, of which the new ones are added."""
-        numbers = self.find(terms)
-        is_new = numbers < 0
-        new_terms = list(compress(terms, is_new.tolist()))
-        numbers[is_new] = np.arange(len(new_terms)) + len(self)
-        self._numbers.update(zip(new_terms, count(len(self))))
-        self.terms += new_terms
+        return self.add_from(Terms(width=len(terms), vocabulary=terms), np.arange(len(terms)))
+
+    def add_from(self, batch: Terms, columns: Array) -> Array:
+        """The same for the terms of these columns."""
+        keys = batch.keys(columns)
+        numbers = self._index.find(keys)
+        new = np.flatnonzero(numbers < 0)
+        numbers[new] = np.arange(len(new)) + len(self)
+        self._index.add(keys[new])
+        self.terms += batch.names(columns[new])
+        vars(self).pop("_as_set", None)
         return numbers
 
     def admit(self, batch: Terms) -> Sparse:
         """The batch in this numbering, which grows to hold it."""
         used = batch.used()
         columns = np.zeros(batch.width, np.int32)
-        columns[used] = self.add(batch.names(used))
+        columns[used] = self.add_from(batch, used)
         return batch.renumbered(columns, len(self))
 
     def known(self, batch: Terms) -> Sparse:

@@ -12,7 +12,7 @@ from rtk.core.decision import REGIONS, Rule
 from rtk.core.documents import Documents
 from rtk.core.extent import Extent
 from rtk.core.stage import spans
-from rtk.core.terms import Terms, Vocabulary
+from rtk.core.terms import Terms
 from rtk.events import base, index, placing, sifting, stories
 from rtk.events.memory import FIRST_WORD, Memory, Workspace
 from rtk.events.placing import Placements, Policy, Scratch
@@ -156,13 +156,13 @@ class Detector(base.Detection):
         """The feature of each entry that is heavy enough to be considered, and -1 for the others."""
         considered = weights.top_marks(stories.CONSIDERED_WORDS)
         columns = weights.keep(considered).used()
-        words, known = weights.names(columns), len(self.vocabulary)
-        numbers = self.vocabulary.add(words) if learn else self.vocabulary.find(words)
+        known = len(self.vocabulary)
+        numbers = self.vocabulary.add_from(weights, columns) if learn else self.vocabulary.find(weights.names(columns))
         unknown = np.flatnonzero((numbers < 0) | (numbers >= known))
         numbers[unknown] = known + np.arange(len(unknown))  # Without learning, they only borrow these numbers.
         self._work = self.work.with_features(FIRST_WORD + known + len(unknown))
         features, fresh = self._work.features, FIRST_WORD + numbers[unknown]
-        features["kind"][fresh], features["rarity"][fresh] = lexicon.look_up([words[at] for at in unknown.tolist()])
+        features["kind"][fresh], features["rarity"][fresh] = lexicon.look_up(weights.names(columns[unknown]))
         by_column = np.full(weights.width, -1)
         by_column[columns] = FIRST_WORD + numbers
         return np.where(considered, by_column[weights.indices], -1)
@@ -194,4 +194,4 @@ def own_terms(documents: Documents) -> Terms:
     weights = documents.weights.keep(documents.weights.data != 0)
     if not len(documents.upper.indices):
         return weights
-    return weights.without(Vocabulary(weights.vocabulary).known(documents.upper))
+    return weights.without(weights.widened(documents.upper)[1])

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.numbering import code_points, string_keys
+from rtk.core.numbering import code_points
 from rtk.core.sparse import Sparse, offsets
 from rtk.core.terms import Terms
+from rtk.core.words import keys_of
 from rtk.events import passages
 from rtk.events.base import TIMES_KEPT
 from rtk.events.compiled import inner
@@ -49,9 +50,9 @@ class Stories(NamedTuple):
 
 def stories_of(weights: Terms, own: Array, words: Array, times: Array, seen: Array) -> Stories:
     codes = code_points("".join(weights.vocabulary)).astype(np.int64) - HAN_FIRST
-    letters = Sparse(offsets([len(term) for term in weights.vocabulary]), codes, codes)
+    letters = Sparse(offsets(np.fromiter(map(len, weights.vocabulary), np.int64)), codes, codes)
     han = letters.keep((codes >= 0) & (codes < HAN_COUNT))
-    term_keys = string_keys(weights.vocabulary)
+    term_keys = keys_of(weights.vocabulary)
     return Stories(
         indptr=weights.indptr.astype(np.int64),
         terms=weights.indices.astype(np.int64),

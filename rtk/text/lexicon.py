@@ -1,5 +1,7 @@
 """What jieba's dictionary knows of a word: what kind it is, and how rare in Chinese at large."""
 
+from itertools import compress
+
 import numpy as np
 
 from rtk.core.arrays import Array
@@ -17,15 +19,12 @@ _UNLISTED = 20
 def look_up(words: list[str]) -> tuple[Array, Array]:
     """The kind of each word, and its rarity from 0 to 1. A word that the dictionary lacks counts as a name."""
     engine = load_engine("rjieba", private=False)
-    kinds, frequencies = [], []
-    for word in words:
-        if word.isascii():
-            kinds.append(NUMBER if word[:1].isdigit() else LATIN)
-            frequencies.append(_UNLISTED)
-        else:
-            frequency = engine.suggest_frequency(word)
-            parts = engine.tag(word) if frequency > _RAREST else []
-            kinds.append(_KINDS.get(parts[0][1], OTHER) if len(parts) == 1 else NAME)
-            frequencies.append(frequency)
+    is_ascii = np.fromiter(map(str.isascii, words), bool, len(words))
+    kinds, frequencies = np.full(len(words), NAME, np.int32), np.full(len(words), _UNLISTED)
+    kinds[is_ascii] = [NUMBER if word[:1].isdigit() else LATIN for word in compress(words, is_ascii.tolist())]
+    frequencies[~is_ascii] = list(map(engine.suggest_frequency, compress(words, (~is_ascii).tolist())))
+    is_listed = ~is_ascii & (frequencies > _RAREST)
+    tagged = map(engine.tag, compress(words, is_listed.tolist()))
+    kinds[is_listed] = [_KINDS.get(parts[0][1], OTHER) if len(parts) == 1 else NAME for parts in tagged]
     rarity = 1 - np.log(np.maximum(frequencies, _RAREST) / _RAREST) / _SPAN
-    return np.array(kinds, np.int32), np.maximum(rarity, 0)
+    return kinds, np.maximum(rarity, 0)

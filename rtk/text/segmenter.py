@@ -17,6 +17,7 @@ from rtk.core.numbering import BREAK, number_strings
 from rtk.core.sparse import Sparse, offsets
 from rtk.core.stage import Stage
 from rtk.core.terms import Terms, Vocabulary
+from rtk.core.words import Words
 from rtk.text.clean import clean
 from rtk.text.engines import load_engine
 from rtk.text.negation import join_negations
@@ -91,7 +92,7 @@ class Segmenter(Stage):
         untagged = [piece.rpartition("/")[0] for piece in pieces] if self.pos else pieces
         join_negations(untagged, numbers, bounds, columns, words, self._stopwords)
         tokens = Sparse(bounds[::2], columns, in_title, len(words)).keep(columns >= 0)
-        documents.tokens = Terms.named(tokens, words)
+        documents.tokens = Terms.named(tokens, Words(words))
 
     def _cut_around(self, text: str) -> list[str]:
         """Like `_cut`, but phrases and foreign words stay whole."""

@@ -115,8 +115,8 @@ class Weighter(Windowed):
         terms = terms.with_data(factors)
         if not len(documents.upper.indices):
             return terms, np.ones(len(factors), bool)
-        shared = Vocabulary(list(terms.vocabulary))
-        both = Terms.named(terms.followed_by(shared.admit(documents.upper).without(terms)), shared.terms)
+        terms, added = terms.widened(documents.upper)
+        both = terms.followed_by(added.without(terms))
         return both, both.positions() < both.spread(terms.sizes)
 
     def _weigh(self, terms: Terms, own: Array, frequencies: Array, seen: Array) -> Terms:

@@ -3,7 +3,8 @@
 Complement naive Bayes labels them softly, learns from its own labels, and labels them again. Left alone, that lets
 one class swallow the others, so every round deals the records out to the classes in given shares. Those start as
 the shares among the labelled records, which may be far from the truth. If a class then draws too many held-out
-records of other classes, it was dealt too much, and its share is cut.
+records of other classes, it was dealt too much, and its share is cut. With too few records to hold any out, the
+shares are equal.
 """
 
 from collections.abc import Sequence
@@ -103,7 +104,7 @@ def view(features: Sparse, training: TrainingSet, unseen: Sequence[Matrix]) -> V
     own_weight = (unlabelled.power(2) @ (1 / (totals * (1 - 1 / classes) + BAYES_SMOOTHING)))[:, None]
 
     guessers = [_Guesser(labelled, members, held, unlabelled) for held in [*training.folds, np.zeros(count, bool)]]
-    shares = members.mean(0, dtype=float)
+    shares = members.mean(0, dtype=float) if training.folds else np.full(classes, 1 / classes)
     for _ in range(ROUNDS):
         held_labels = pool.map(_Guesser.guess, guessers, [shares] * len(guessers), [own_weight] * len(guessers))
         shares = _corrected(shares, training.held_members, np.concatenate(list(held_labels)))

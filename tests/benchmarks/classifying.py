@@ -110,7 +110,7 @@ def unlabelled_harm(found, options):
     texts = {name: corpora.read(paths[0]) for name, kind, paths in found if kind == "classes"}
     for name, train, test in _corpora(found, options):
         foreign = texts["headlines" if name == "takeaway" else "takeaway"]
-        for size in (20, 60, 200, 800, 4000):
+        for size in (6, 20, 60, 200, 800, 4000):
             changes = {}
             for situation, seed in product(SKEWS, range(DRAWS if size < 800 else 1) if size < len(train) else []):
                 few, asked, archive = _draw(train, test, foreign, size, situation, seed)

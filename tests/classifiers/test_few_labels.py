@@ -160,3 +160,8 @@ def test_a_model_refuses_an_embedding_of_another_kind(record, cause):
 def test_embeddings_are_not_passed_over_in_silence():
     with pytest.raises(api.DataError, match="line 2: it has an `embedding`, but the first"):
         answers([FEW[0], *embedded(FEW)])
+
+
+def test_a_first_labelled_record_does_not_undo_what_keywords_gained():
+    keywords = [{"label": f"c{n}", "weights": {f"t{n}x{term}": 0.3 for term in range(10)}} for n in range(3)]
+    assert min(accuracy(answers(keywords + FEW[:count], ARCHIVE)) for count in (0, 1, 3)) > 0.8

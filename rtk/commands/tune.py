@@ -5,7 +5,7 @@ from typing import Annotated
 from rtk.commands import shared
 from rtk.commands.base import ParallelFilter
 from rtk.commands.options import File, Option
-from rtk.errors import DataError, UsageError
+from rtk.errors import DataError, UsageError, counted
 
 
 class Tune(ParallelFilter):
@@ -46,5 +46,7 @@ class Tune(ParallelFilter):
         streams = list(labelled_streams(self.source))
         if not streams:
             raise DataError("nothing to learn from: the input has no records")
+        if len(streams) < len(set(self.source.paths)):
+            self.source.notify(f"{counted(len(set(self.source.paths)) - len(streams), 'empty file')} left out")
         Model.of(tune(streams, start, self.source.track)).write(Path(self.save))
         yield from ()

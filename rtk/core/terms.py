@@ -72,7 +72,7 @@ class Terms(Sparse):
 
     def keys(self, columns: Array) -> Array:
         """A hash of the term of each of these columns."""
-        if isinstance(self.vocabulary, Words):
+        if isinstance(self.vocabulary, Words) and (self.vocabulary.is_hashed or len(columns) * 3 > self.width):
             keys: Array = self.vocabulary.keys()[columns]
             return keys
         return string_keys(self.names(columns))

@@ -15,6 +15,10 @@ class Words(list[str]):
         super().__init__(terms)
         self._keys = np.zeros(0, np.uint64) if keys is None else keys
 
+    @property
+    def is_hashed(self) -> bool:
+        return len(self._keys) > 0
+
     def keys(self) -> Array:
         if len(self._keys) < len(self):
             self._keys = np.concatenate([self._keys, string_keys(self[len(self._keys) :])])

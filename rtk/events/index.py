@@ -22,6 +22,21 @@ FADING = 0.95
 """What is left of an event's weights when a story joins it, so that it can follow a developing story."""
 
 
+_WALK = np.dtype(
+    [
+        ("weight", "<f8"),  # of the feature in the story
+        ("product", "<f8"),  # of that and its weight in the event
+        ("feature", "<i4"),
+        ("place", "<i4"),  # of the entry that the walk has reached,
+        ("later", "<i4"),  # of the last current one that it passed,
+        ("previous", "<i4"),  # and of the next one
+        ("event", "<i4"),
+        ("is_current", "<i4"),
+        ("holders", "<i8"),
+    ]
+)
+
+
 class Search(NamedTuple):
     """The result of a search, and its scratch."""
 
@@ -33,12 +48,14 @@ class Search(NamedTuple):
     dots: Array
     met: Array
     weights: Array
+    walks: Array
 
     @staticmethod
     def among(events: int) -> "Search":
         near, asking = ((np.zeros(count), np.zeros(count, np.int64)) for count in (NEAR_EVENTS, ASKING_FEATURES))
-        met = np.zeros(ASKING_FEATURES * EVENTS_A_FEATURE, np.int64)
-        return Search(*near, *asking, np.zeros(events), met, np.zeros(STORY_ENTRIES + EVENT_ENTRIES))
+        met = np.zeros(ASKING_FEATURES * EVENTS_A_FEATURE + 1, np.int64)
+        weights, walks = np.zeros(STORY_ENTRIES + EVENT_ENTRIES), np.zeros(ASKING_FEATURES, _WALK)
+        return Search(*near, *asking, np.zeros(events), met, weights, walks)
 
 
 @inner
@@ -80,11 +97,15 @@ def find_near(work: Workspace, story: Row, horizon: tuple[int, int], search: Sea
         entry = work.entries[place]
         square += entry.weight**2
         enter(search.telling, search.telling_places, entry.weight * rarity_of(work, entry.feature), place)
-    count = 0
+    walks = 0
     for rank in range(ASKING_FEATURES):
         if search.telling[rank] > 0:
-            feature = work.features[work.entries[search.telling_places[rank]].feature]
-            count = _meet_holders(work, feature, search.telling[rank] / math.sqrt(square), search, count)
+            walk = search.walks[walks]
+            walk.feature = work.entries[search.telling_places[rank]].feature
+            walk.weight, walk.place = search.telling[rank] / math.sqrt(square), work.features[walk.feature].newest
+            walk.later, walk.holders = NOWHERE, 0
+            walks += walk.place != NOWHERE
+    count = _meet_holders(work, search, walks)
 
     search.likeness[:] = 0
     for row in search.met[:count]:
@@ -96,22 +117,36 @@ def find_near(work: Workspace, story: Row, horizon: tuple[int, int], search: Sea
 
 
 @inner
-def _meet_holders(work: Workspace, feature: Row, weight: float, search: Search, count: int) -> int:
-    """Walk back through the feature's entries, unlinking the outdated ones. Gives the count of events met."""
-    place, later, holders = feature.newest, NOWHERE, 0
-    while place != NOWHERE and holders < EVENTS_A_FEATURE:
-        entry = work.entries[place]
-        if place >= work.events[entry.event].start:
-            if search.dots[entry.event] == 0:
-                search.met[count] = entry.event
-                count += 1
-            search.dots[entry.event] += weight * entry.weight
-            later, holders = place, holders + 1
-        elif later == NOWHERE:
-            feature.newest = entry.previous
-        else:
-            work.entries[later].previous = entry.previous
-        place = entry.previous
+def _meet_holders(work: Workspace, search: Search, walks: int) -> int:
+    """Walk back through each feature's entries, unlinking the outdated ones. Gives the count of events met.
+
+    Each step waits for memory. So the walks take turns, and the processor waits for all of them at once.
+    """
+    count = 0
+    while walks:
+        for walk in search.walks[:walks]:
+            entry = work.entries[walk.place]
+            walk.event, walk.previous, walk.product = entry.event, entry.previous, walk.weight * entry.weight
+        for walk in search.walks[:walks]:
+            walk.is_current = walk.place >= work.events[walk.event].start
+        going_on = 0
+        for turn in range(walks):
+            walk = search.walks[turn]
+            if walk.is_current:
+                search.met[count] = walk.event
+                count += search.dots[walk.event] == 0
+                search.dots[walk.event] += walk.product
+                walk.later, walk.holders = walk.place, walk.holders + 1
+            elif walk.later == NOWHERE:
+                work.features[walk.feature].newest = walk.previous
+            else:
+                work.entries[walk.later].previous = walk.previous
+            walk.place = walk.previous
+            if walk.place != NOWHERE and walk.holders < EVENTS_A_FEATURE:
+                if going_on < turn:
+                    search.walks[going_on] = walk
+                going_on += 1
+        walks = going_on
     return count
 
 

@@ -62,6 +62,8 @@ class Run(NamedTuple):
 
     trial: Callable[[Network, Stream], Trial]
     weight: float = 1.0
+    must_teach: bool = False
+    """Whether it is an error if its first examples are too few."""
 
 
 Track = Callable[[range], Iterable[int]]
@@ -70,8 +72,8 @@ Track = Callable[[range], Iterable[int]]
 def tune(streams: Sequence[Stream], start: Scorer | None, track: Track = iter) -> Scorer:
     """From nothing, or by adapting `start`."""
     afresh, joining = start is None, start.joining if start else Network.by_cosine()
-    _require_both_kinds(np.concatenate([_run_live(joining, stream).examples.shares for stream in streams]))
-    joining = _learnt(streams, [Run(_run_live), Run(_run_shattered, SHATTERED_WEIGHT)], joining, afresh, track)
+    runs = [Run(_run_live, must_teach=True), Run(_run_shattered, SHATTERED_WEIGHT)]
+    joining = _learnt(streams, runs, joining, afresh, track)
     merging = start.merging if start else joining
     merging = _learnt(streams, [Run(partial(_run_in_retrospect, joining))], merging, afresh, track)
     return Scorer(joining=joining, merging=merging)
@@ -86,6 +88,8 @@ def _learnt(streams: Sequence[Stream], runs: list[Run], start: Network, afresh: 
             met = []
         for stream, run in product(streams, runs):
             met.append(_weighted(run.trial(network, stream).examples, stream.weight * run.weight))
+        if turn == 0 and runs[0].must_teach:
+            _require_both_kinds(np.concatenate([part.shares for part in met[:: len(runs)]]))
         examples = Examples(*map(np.concatenate, zip(*met)))
         if len(examples.shares):
             network = fitting.fit(examples, None if afresh else start, _schedule(streams, afresh, turn), seed=turn)

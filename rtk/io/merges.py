@@ -28,7 +28,7 @@ def read_merge(record: Record) -> list[int] | None:
 
 def merge_line(line: bytes) -> Record | None:
     """The record, if the line is meant as a merge. Its numbers are not checked."""
-    if b'"merge"' not in line or b'"events"' not in line:
+    if b"merge" not in line:
         return None
     try:
         record = parse_record(line) or {}

@@ -11,7 +11,7 @@ from rtk.errors import UsageError
 class Import(Filter):
     """Turn tables, JSON and text files into records.
 
-    It takes CSV, TSV, spreadsheets, JSON in any layout, one document a line (also text<TAB>label, and
+    It takes CSV, TSV, spreadsheets, ARFF, JSON in any layout, one document a line (also text<TAB>label, and
     fastText's lines), and folders of text files, where the folder's name is the label. It finds the encoding, the
     separator, the header row, and the usual column names in English and Chinese. Whatever it skips, leaves out
     or cannot read as a time, it reports in a line on standard error.
@@ -19,7 +19,8 @@ class Import(Filter):
     Reads: any of those files.
 
     Adds: `id` (made up if there is none), `label`, `time` (as ISO 8601), `title`, `text`, and `values` with their
-    names in `columns`, as far as the file has them. Other columns are kept.
+    names in `columns`, as far as the file has them. A value is a number, a string (nominal) or null (missing). Other
+    columns are kept.
 
     Streams: no; it reads one whole file at a time.
     """
@@ -27,6 +28,7 @@ class Import(Filter):
     examples = """
     rtk import examples/news.csv | rtk detect | rtk report
     rtk import --text 标题 examples/news.csv --fields id,text
+    rtk import examples/loans.csv --fields label,values
     """
     arguments = ("files", "Files or folders. None, or -, is standard input.")
 
@@ -36,8 +38,18 @@ class Import(Filter):
     label: Annotated[str | None, Option("The column that holds the label.", "NAME")] = None
     id: Annotated[str | None, Option("The column that holds the id.", "NAME")] = None
     values: Annotated[
-        Names, Option("The numeric columns. Default: every numeric one, if there is no text.", "A,B", commas=True)
+        Names,
+        Option(
+            "The attributes of a table. Default: if there is no text, all but ids and free text.", "A,B", commas=True
+        ),
     ] = ()
+    nominal: Annotated[Names, Option("Columns whose numbers are codes, and no amounts.", "A,B", commas=True)] = ()
+    missing: Annotated[
+        Names, Option("More words for a missing value, besides the likes of ? and NA.", "A,B", commas=True)
+    ] = ()
+    label_separator: Annotated[str | None, Option("Make a list of each label, divided at this: | for A|B.", "TEXT")] = (
+        None
+    )
     encoding: Annotated[str | None, Option("Such as gb18030. Default: detected.", "NAME")] = None
     format: Annotated[
         Format | None,
@@ -57,11 +69,16 @@ class Import(Filter):
         from rtk.io.importers.rows import Options
         from rtk.runtime.importing import imported
 
+        if self.label_separator == "":
+            raise UsageError("--label-separator must not be empty")
         named = {"text": self.text, "title": self.title, "time": self.time, "label": self.label, "id": self.id}
         columns = {field: column for field, column in named.items() if column is not None}
         options = Options(
             columns,
             list(self.values),
+            list(self.nominal),
+            [word.strip() for word in self.missing],
+            label_separator=self.label_separator,
             encoding=self.encoding,
             format=self.format,
             sheet=self.sheet,

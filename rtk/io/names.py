@@ -34,6 +34,18 @@ _COMPOUND_NAMES = {
 }
 """How crawlers build theirs. The time of a crawl or of an update is not that of the story."""
 
+_ABOUT_A_TEXT = re.compile(
+    r"(.*(source|author|user|site|url|link|likes?|liked|reposts?|retweets?|shares|replies|views)(name|id|count|num)?)|"
+    r"(screen|nick)name|publisher|media|channel|platform|lang|language|split|keywords?|tags?|comments?(count|num)|"
+    r".*(来源|來源|作者|用户|用户名|昵称|网站|媒体|链接|网址|平台|频道|栏目|记者|编辑|发布者|关键词)|"
+    r"(点赞|转发|评论|阅读|收藏|回复|浏览|播放|粉丝)[数量]?"
+)
+
+
+def is_about_a_text(name: str) -> bool:
+    """Whether corpora have such a column beside their text."""
+    return bool(_ABOUT_A_TEXT.fullmatch(plain(name)))
+
 
 @lru_cache(1 << 12)
 def plain(name: str) -> str:

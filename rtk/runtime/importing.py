@@ -24,26 +24,27 @@ def imported(source: Source, options: Options) -> Iterator[bytes]:
             options.notices.file = display_name(top)
             for path, folder in files_under(top, options) if top.is_dir() else [(top, None)]:
                 options.notices.file = name = readable(display_name(path), options.encoding)
-                held: list[Record] = []
+                held: list[bytes] = []
                 try:
-                    for record in _records(path, path != top, folder, options, rejects):
-                        held.append(record)
+                    for record, line in _records(path, path != top, folder, options, rejects):
+                        held.append(source.encode([record]) if source.fields else line)
                         if len(held) == _RECORDS_AT_ONCE:
-                            yield source.encode(held)
+                            yield b"".join(held)
                             held = []
                 except DataError as error:
-                    yield source.encode(held)
+                    yield b"".join(held)
                     if isinstance(error, UpstreamError):
                         raise
                     raise DataError(f"{name}: {error}") from None
-                yield source.encode(held)
-            for line in options.notices.lines():
-                source.notify(line)
+                yield b"".join(held)
+            for notice in options.notices.lines():
+                source.notify(notice)
 
 
 def _records(
     path: Path, in_folder: bool, label: str | None, options: Options, rejects: Rejects | None
-) -> Iterator[Record]:
+) -> Iterator[tuple[Record, bytes]]:
+    """Each with its line of JSON."""
     name = readable(path, options.encoding)
     rows: list[Row] = []
     failure = None
@@ -60,14 +61,14 @@ def _records(
     for number, row in enumerate(rows):
         try:
             record = converter.record(row, number, label)
-            check_limits(encode([record]))
+            check_limits(line := encode([record]))
         except ValueError as error:
             if not rejects:
                 cause = f"not {options.encoding}" if isinstance(error, UnicodeError) else error
                 raise BadLineError(f"{row.place}: {cause}") from None
             rejects.add([row.original.removesuffix("\n").encode(errors="surrogateescape") + b"\n"])
         else:
-            yield record
+            yield record, line
     if failure:
         raise failure
     converter.survey.report_unused()

@@ -46,7 +46,7 @@ def split_lines(lines: list[str], separator: str, quotes: Quotes | None) -> list
     rows = list(_cut(lines, separator, quotes == "literal"))
     if quotes:
         return rows
-    spanning = [place for place, row in enumerate(rows) if len(_parts(row)) > 1]
+    spanning = [place for place, row in enumerate(rows) if len(_parts(row)) > 1] if len(rows) < len(lines) else []
     others = _OtherRows(rows, spanning, separator)
     stray = [place for place in spanning if others.resemble(rows[place], others.is_like)]
     if separator == "\t":

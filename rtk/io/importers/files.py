@@ -9,7 +9,7 @@ from rtk.core.choices import Format
 from rtk.errors import DataError
 from rtk.io.encodings import WESTERN, encoding_of, to_text
 from rtk.io.files import read_bytes
-from rtk.io.importers import articles, delimited, json_layouts, plain, tables, workbooks
+from rtk.io.importers import arff, articles, delimited, json_layouts, plain, tables
 from rtk.io.importers.folders import readable
 from rtk.io.importers.rows import Options, Row
 
@@ -17,6 +17,7 @@ _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "xlsx"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
     ".csv": "csv",
+    ".arff": "arff",
 }
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{"\]])')
@@ -40,7 +41,9 @@ def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     """Errors name the line but not the file. A text file in a folder is one document."""
     data, suffix = read_bytes(path), _suffix(path)
     if data.startswith(_WORKBOOK_STARTS):
-        return workbooks.workbook_rows(data, options)
+        from rtk.io.importers.workbooks import workbook_rows
+
+        return workbook_rows(data, options)
     kind = options.format or ("csv" if options.separator else _FORMATS.get(suffix))
     if kind is None and in_folder and suffix != ".tsv":
         kind = "text"
@@ -56,6 +59,8 @@ def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     lines = _unfenced(io.StringIO(text, newline="").readlines())
     if kind == "json" or (kind is None and _JSON_START.match(text)):
         return json_layouts.json_rows(lines, options)
+    if kind == "arff" or (kind is None and arff.START.match(text)):
+        return arff.arff_rows(lines, options)
     if kind == "lines":
         return plain.unlabelled_rows(lines)
     if kind == "fasttext":
@@ -65,7 +70,7 @@ def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
 
 def _table_or_lines(lines: list[str], kind: Format | None, suffix: str, options: Options) -> Iterator[Row]:
     layout = delimited.find_layout(lines, options)
-    columns_named = options.columns or options.values
+    columns_named = options.columns or options.values or options.nominal
     headed = layout.known and (suffix == ".tsv" or (layout.columns > 1 and layout.regular))
     is_table = kind or columns_named or not options.header or headed or (suffix == ".tsv" and layout.columns > 2)
     if not is_table:

@@ -2,11 +2,21 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rtk.core.choices import DateOrder, Format, Quotes
 from rtk.io.importers.notices import Notices
 from rtk.io.names import USUAL_NAMES, column_named, usual_name
+
+Kind = Literal["number", "nominal", "string", "date"]
+
+
+class Declaration(NamedTuple):
+    """What a file itself says of its columns."""
+
+    fields: dict[str, str]
+    """Field to column."""
+    kinds: dict[str, Kind]
 
 
 class Row(NamedTuple):
@@ -17,6 +27,7 @@ class Row(NamedTuple):
     fault: str = ""
     named: bool = False
     """Its cells already have the names of rtk's fields."""
+    declared: Declaration | None = None
 
 
 @dataclass
@@ -24,6 +35,9 @@ class Options:
     columns: dict[str, str] = field(default_factory=dict)
     """The column that the user named for a field."""
     values: list[str] = field(default_factory=list)
+    nominal: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    label_separator: str | None = None
     encoding: str | None = None
     format: Format | None = None
     sheet: str | None = None
@@ -38,8 +52,9 @@ class Options:
     def match(self, names: list[str]) -> dict[str, str]:
         """Field to column, for the fields that these columns supply."""
         found = {field: name for field, wanted in self.columns.items() if (name := column_named(wanted, names))}
+        attributes = {column_named(wanted, names) for wanted in self.values}
         for field_name in USUAL_NAMES:
-            free = [name for name in names if name not in found.values()]
+            free = [name for name in names if name not in found.values() and name not in attributes]
             if field_name not in self.columns and (name := usual_name(field_name, free)):
                 found[field_name] = name
         # Beside a title, as the crawlers of video and photo sites have it. Alone it may be a remark on numbers.

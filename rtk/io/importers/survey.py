@@ -2,28 +2,18 @@
 
 import re
 from functools import cached_property, lru_cache
-from itertools import pairwise
 from typing import Any
 
 from rtk.core.choices import DateOrder
 from rtk.io.columns import listed
-from rtk.io.importers.cells import as_text, looks_numeric
-from rtk.io.importers.rows import Options, Row
+from rtk.io.importers.cells import mostly_times
+from rtk.io.importers.features import Features, named_columns
+from rtk.io.importers.rows import Declaration, Options, Row
 from rtk.io.importers.tables import NO_HEADER
-from rtk.io.names import USUAL_NAMES, plain
-from rtk.io.times import DateOrderError, PartialTimeError, parse_time
+from rtk.io.names import USUAL_NAMES, column_named, is_about_a_text, plain
 
 _SAMPLE = 200
-_FEWEST_TO_COUNT = 10
 _YEAR_LAST = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d\b)")
-_EPOCH_OR_COMPACT = re.compile(r"1[0-9]{9}([0-9]{3})?(\.\d+)?|(19|20)\d\d[01]\d[0-3]\d(\d{6})?")
-_TIME_WORDS = re.compile(
-    r"(?i).{1,4}(秒|分钟|小时|天|周|月|年)前|刚刚|.{1,12} ago|([今昨前]天|\d\d?月\d\d?日|\d\d-\d\d )[\s\d:]*"
-)
-_COUNTER_NAME = re.compile(
-    r"(?i)#|no\.?|nr\.?|s/?n|idx|index|serial|unnamed: ?0|row([ _]?(no|num|number|names|id))?|.*[ _]id|"
-    r"行号|序|序列|序列号|.*[编序]号"
-)
 
 
 @lru_cache(64)
@@ -37,20 +27,6 @@ def no_such_column(wanted: str, row: Row) -> str:
     return f"no column {wanted!r} (found: {listed(list(row.cells))}){advice}"
 
 
-def _looks_like_time(cell: Any) -> bool:
-    text = "" if isinstance(cell, list | dict) else as_text(cell).strip()
-    if re.fullmatch(r"[\d.]*", text) and text.count(".") < 2:
-        return bool(_EPOCH_OR_COMPACT.fullmatch(text))
-    if len(text) > 40:
-        return False
-    try:
-        return parse_time(text) is not None
-    except PartialTimeError:
-        return bool(_TIME_WORDS.fullmatch(text))
-    except ValueError as error:
-        return isinstance(error, DateOrderError) or bool(re.search(r"\d{4}[-/年]\d\d?[-/月]\d", text))
-
-
 class Survey:
     def __init__(self, rows: list[Row], options: Options) -> None:
         self.rows, self.options = [row for row in rows if not row.fault], options
@@ -62,32 +38,65 @@ class Survey:
             return {name: name for name in row.cells if name in USUAL_NAMES}
         names = tuple(row.cells)
         if names not in self._matches:
-            self._matches[names] = self._matched(list(names))
+            self._matches[names] = self._as_declared(row.declared) if row.declared else self._matched(list(names))
         return self._matches[names]
 
+    def _as_declared(self, declared: Declaration) -> dict[str, str]:
+        names, wanted = list(declared.kinds), self.options.columns
+        named = {field: name for field in wanted if (name := column_named(wanted[field], names))}
+        taken = {*named.values(), *named_columns(self.options.values, names)}
+        return {
+            field: name for field, name in declared.fields.items() if field not in wanted and name not in taken
+        } | named
+
     def _matched(self, names: list[str]) -> dict[str, str]:
-        """A name such as video_time may be that of a duration, so there the cells decide."""
+        """The cells decide where a name may mean something else."""
         found = self.options.match(names)
-        time = found.get("time")
-        is_guess = "time" not in self.options.columns and plain(time or "") not in USUAL_NAMES["time"].split()
-        if time and is_guess and not self._holds_times(time):
-            return self._matched([name for name in names if name != time])
+        guessed = {field: name for field, name in found.items() if field not in self.options.columns}
+        worded = [found[field] for field in ("title", "text") if field in found]
+        has_attributes = sum(name not in found.values() and not is_about_a_text(name) for name in names) >= 3
+        if worded and has_attributes and all(name in guessed.values() and self._holds_codes(name) for name in worded):
+            return self._matched([name for name in names if name not in worded])
+        if (time := guessed.get("time")) and not self._holds_times(time):
+            # video_time may be a duration. In a table, `date` may be a month, and `time` a measurement.
+            is_table = not worded and "values" not in found and {"tokens", "weights"}.isdisjoint(names)
+            is_attribute = is_table and any(
+                isinstance(cell, str | float) and cell != "" for cell in self._sample.get(time, [])
+            )
+            if is_attribute or plain(time) not in USUAL_NAMES["time"].split():
+                return self._matched([name for name in names if name != time])
         return found
+
+    def _holds_codes(self, name: str) -> bool:
+        """A few short words, again and again, as in the `body` of a car or the `title` of a passenger."""
+        cells = self._sample.get(name, [])
+        is_short = all(isinstance(cell, str) and len(cell.encode(errors="replace")) <= 12 for cell in cells)
+        return is_short and len(cells) >= 20 and 1 < len(set(cells)) <= min(len(cells) / 4, 20)
 
     def unmatched(self) -> str | None:
         """The complaint, if a column that the user named is in no row."""
         for field, wanted in self.options.columns.items():
             if self.rows and not any(field in self.match(row) for row in self.rows):
                 return no_such_column(wanted, self.rows[0])
+        for wanted in (*self.options.values, *self.options.nominal):
+            if self.rows and not column_named(
+                wanted, self._unused if wanted in self.options.values else list(self._sample)
+            ):
+                return no_such_column(wanted, self.rows[0])
         return None
 
     @cached_property
-    def _sample(self) -> dict[str, list[Any]]:
-        """The cells of rows from all over the file, by column."""
-        sample: dict[str, list[Any]] = {}
+    def _sampled_rows(self) -> list[Row]:
+        """From all over the file, and enough others to show every column."""
         rows = self.rows[:: len(self.rows) // _SAMPLE + 1]
         sampled = {name for row in rows for name in row.cells}
-        for row in rows + [row for row in self.rows if not row.cells.keys() <= sampled][:_SAMPLE]:
+        return rows + [row for row in self.rows if not sampled.issuperset(row.cells)][:_SAMPLE]
+
+    @cached_property
+    def _sample(self) -> dict[str, list[Any]]:
+        """By column."""
+        sample: dict[str, list[Any]] = {}
+        for row in self._sampled_rows:
             for name, cell in row.cells.items():
                 sample.setdefault(name, []).append(cell)
         return sample
@@ -95,13 +104,11 @@ class Survey:
     @cached_property
     def _unused(self) -> list[str]:
         """The columns that supply no field."""
-        used = {name for match in self._matches.values() for name in match.values()}
+        used = {name for row in self._sampled_rows for name in self.match(row).values()}
         return [name for name in self._sample if name not in used]
 
     def _holds_times(self, name: str) -> bool:
-        cells = [cell for cell in self._sample.get(name, []) if cell not in ("", None)]
-        cells = cells[:: len(cells) // 20 + 1]
-        return sum(map(_looks_like_time, cells)) * 2 > len(cells)
+        return mostly_times(self._sample.get(name, []))
 
     @cached_property
     def date_order(self) -> DateOrder | None:
@@ -126,40 +133,8 @@ class Survey:
         return all(cell % 10 == 0 or cell > 2**53 for cell in ids if isinstance(cell, float | int) and cell >= 1e15)
 
     @cached_property
-    def features(self) -> list[str]:
-        """The columns that mostly hold numbers, provided that most columns do and none holds prose."""
-        counters = list(filter(self._counts_rows, self._unused))
-        sample = {name: self._sample[name] for name in self._unused if name not in counters}
-        numeric = [name for name, cells in sample.items() if sum(map(looks_numeric, cells)) * 2 >= len(cells)]
-        prose = any(isinstance(cell, str) and len(cell) > 30 for cells in sample.values() for cell in cells)
-        if prose or len(numeric) * 2 <= len(sample):
-            return []
-        others = [name for name in sample if name not in numeric]
-        if counters:
-            self.options.notices.add(f"left out of `values`, for numbering the rows: {listed(counters)}; see --values")
-        if others:
-            self.options.notices.add(f"left out of `values`, for not being numbers: {listed(others)}")
-        return numeric
-
-    def _counts_rows(self, name: str) -> bool:
-        """Its whole numbers mostly rise by 1; or they all differ, and it has such a name or they leave no gap."""
-        if self.options.header and name in ("", "1") and "2" not in self._sample:  # as pandas and R write their index
-            return True
-        cells = (row.cells.get(name) for row in self.rows)
-        texts = ("" if isinstance(cell, list | dict) else as_text(cell).strip().removesuffix(".0") for cell in cells)
-        numbers: list[int] = []
-        for seen, text in enumerate(texts, 1):
-            if text.isdecimal() and len(text) <= 30:
-                numbers.append(int(text))
-            elif seen - len(numbers) > len(self.rows) / 10:
-                return False
-        enough = len(numbers) >= _FEWEST_TO_COUNT
-        # Rows get deleted, and tables joined. The first row has none to rise from.
-        if enough and 1 + sum(after == before + 1 for before, after in pairwise(numbers)) >= 0.9 * len(self.rows):
-            return True
-        if len(set(numbers)) < len(self.rows):
-            return False
-        return (enough and max(numbers) - min(numbers) + 1 == len(numbers)) or bool(_COUNTER_NAME.fullmatch(name))
+    def features(self) -> Features:
+        return Features(self.rows, self._unused, self.options)
 
     def report_unused(self) -> None:
         """Columns that look like the time or the text, where the names leave a doubt."""

@@ -6,7 +6,7 @@ from itertools import chain, islice, pairwise, repeat
 from typing import Any, NamedTuple
 
 from rtk.errors import DataError
-from rtk.io.exporters.restoring import restored
+from rtk.io.exporters.restoring import has_own_fields, restored
 from rtk.io.importers.cells import as_text
 from rtk.io.importers.rows import Options, Row
 from rtk.io.names import column_named
@@ -14,8 +14,9 @@ from rtk.io.names import column_named
 HEADER_WITHIN = 30
 NO_HEADER = "name the columns by number, as in --no-header --text 1 --label 2"
 
-_TOTAL = re.compile(r"(?i)((grand |sub)?total|[合总小]\s*计)[:：]?")
+_TOTAL = re.compile(r"((grand |sub)?total|[合总小]\s*计)[:：]?", re.IGNORECASE)
 _REMARK = re.compile(r"(制表人?|填表人|审核人?|数据来源|备?注|说明)[:：].*", re.DOTALL)
+_ASIDE = re.compile(f"(?i:{_TOTAL.pattern})|{_REMARK.pattern}", re.DOTALL)
 _FIGURE = re.compile(r"[-\d.,]+")
 
 
@@ -28,6 +29,14 @@ class Line(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [text for cell in self.cells if (text := str(cell).strip())]
+
+    @property
+    def first(self) -> str:
+        """The first of those, or else nothing."""
+        for cell in self.cells:
+            if text := str(cell).strip():
+                return text
+        return ""
 
 
 def top_of(lines: Iterable[Line]) -> list[Line]:
@@ -42,7 +51,7 @@ def find_header(top: list[Line], options: Options) -> tuple[int, int]:
         line = top[place]
         names = [name for name in line.filled if len(name) < 40]
         words = set(options.match(names).values())
-        count = len(words) + sum(bool(column_named(name, names)) for name in options.values)
+        count = len(words) + sum(bool(column_named(name, names)) for name in (*options.values, *options.nominal))
         # One known word is data if it stands under rows as wide as its own, or comes again as a label would.
         buried = any(len(other.filled) >= max(len(line.filled), 2) for other in top[:place])
         again = any(words & set(other.filled) and other.cells != line.cells for other in top[place:])
@@ -54,7 +63,7 @@ def find_header(top: list[Line], options: Options) -> tuple[int, int]:
 
 
 def table_rows(lines: Iterable[Line], options: Options) -> Iterator[Row]:
-    filled = (line for line in lines if line.filled)
+    filled = (line for line in lines if line.first)
     top = top_of(filled)
     if not top:
         return
@@ -64,6 +73,8 @@ def table_rows(lines: Iterable[Line], options: Options) -> Iterator[Row]:
         header, body = [as_text(cell).strip() for cell in top[place].cells], top[place + 1 :]
         if not known and _is_numbers(top[place].filled):
             raise DataError(f"{top[place].place}: numbers stand where the header should: if there is none, {NO_HEADER}")
+        if not known and _is_like_its_columns(header, body):
+            raise DataError(f"{top[place].place}: values stand where the header should: if there is none, {NO_HEADER}")
         for line in top[:place]:
             if not line.text.startswith("sep="):
                 options.notices.add("skipped a row above the header", line.place, " ".join(line.filled))
@@ -73,8 +84,12 @@ def table_rows(lines: Iterable[Line], options: Options) -> Iterator[Row]:
     columns = options.match(list(names))
     worded = [place for place, name in enumerate(names) if name in (columns.get("title"), columns.get("text"))]
     width = max((number for number, name in enumerate(header, 1) if name or not options.header), default=0)
+    is_plain = all(header) and not has_own_fields(names.keys())  # Most rows then need no closer look.
     for line in _data_lines(chain(body, filled), header, worded, options):
         cells = line.cells
+        if is_plain and len(cells) == len(names) and not line.fault and "[" not in line.text:
+            yield Row(line.place, dict(zip(names, cells)), line.text)
+            continue
         if line.fault or any(str(cell).strip() for cell in cells[len(names) :]):
             cause = f"{len(cells)} cells under a header of {len(names)}: a cell that holds the separator needs quotes"
             yield Row(line.place, {}, line.text, line.fault or cause)
@@ -94,9 +109,16 @@ def _is_numbers(names: list[str]) -> bool:
     return len(figures) * 2 >= len(names) and not counting
 
 
+def _is_like_its_columns(header: list[str], body: list[Line]) -> bool:
+    """Most of its cells come again below, and not because the header itself does."""
+    columns = zip(*(line.cells for line in body if len(line.cells) >= len(header) and not _repeats(header, line)))
+    return sum(name in cells for name, cells in zip(header, columns) if name) * 2 > max(len(header), 2)
+
+
 def _data_lines(lines: Iterable[Line], header: list[str], worded: list[int], options: Options) -> Iterator[Line]:
     """Without repeated headers, totals, and the remarks that end a table. `worded` are the places of title and text."""
     remarks: list[Line] = []
+    heads = set(header)
 
     def skip(what: str, skipped: list[Line]) -> None:
         for line in skipped:
@@ -106,6 +128,9 @@ def _data_lines(lines: Iterable[Line], header: list[str], worded: list[int], opt
         return any(str(cell).strip() for place, cell in enumerate(line.cells) if place in worded)
 
     for line in lines:
+        if not remarks and (first := line.first).lstrip("\ufeff") not in heads and not _ASIDE.fullmatch(first):
+            yield line
+            continue
         first, *others = line.filled
         only_figures = not line.fault and all(map(_FIGURE.fullmatch, others))
         if first.lstrip("\ufeff") in header and _repeats(header, line):

@@ -17,6 +17,9 @@ from rtk.errors import DataError
 from rtk.io.compressed import LARGEST_UNPACKED, READ_ERRORS, TOO_LARGE, USE_ZCAT
 from rtk.io.lines import LONGEST_LINE, STANDARD_INPUT, TOO_LONG, read_blocks
 
+MODEL_MAGIC = b"rtk model\n"
+"""How every model file begins."""
+
 _JSON_START = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
 _LINE_ENDINGS = (b"\n", b"\r")
 _JSON_ENDINGS = (*_LINE_ENDINGS, b"}", b"]", b'",')  # One line of JSON may hold all the records.

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rtk.errors import DataError, UsageError
-from rtk.io.files import beside, refuse_if_locked
-from rtk.io.models import MAGIC
+from rtk.io.files import MODEL_MAGIC, beside, refuse_if_locked
 
-_STARTS = {"an rtk model file": MAGIC, "a web page": b"<", "a log of records": b"{"}
+_STARTS = {"an rtk model file": MODEL_MAGIC, "a web page": b"<", "a log of records": b"{"}
 """How each kind of output begins. No file that begins otherwise is replaced by one."""
 _SIDE_FILES = (".journal", ".lock", ".starting")
 
@@ -40,11 +39,11 @@ def refuse_feedback(inputs: Sequence[Path]) -> None:
 def _refuse_if_another_kind(path: Path, kind: str) -> None:
     """A forgotten or mistaken file name must not cost the file that took its place."""
     with path.open("rb") as file:
-        found = file.read(len(MAGIC))
+        found = file.read(len(MODEL_MAGIC))
     if start := _STARTS.get(kind):
         if not start.startswith(found[: len(start)]):
             raise DataError(f"{path}: not {kind}, so it was not overwritten")
-    elif found == MAGIC or beside(path, "lock").exists():
+    elif found == MODEL_MAGIC or beside(path, "lock").exists():
         refuse_if_locked(path)
         raise DataError(f"{path}: a model, a state or a log, so it was not overwritten")
 

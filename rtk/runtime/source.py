@@ -5,17 +5,18 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from rtk.core.documents import Documents
 from rtk.errors import BadLineError
-from rtk.io.fields import missing, readers_for, to_documents
 from rtk.io.lines import Chunk, cut, read_chunks
 from rtk.io.merges import merge_line
 from rtk.io.records import Fault, Reader, Record, Table, encode, parse_chunk, plainly_named
 from rtk.io.rejects import Rejects
 from rtk.runtime.replies import Replies
 from rtk.runtime.workers import in_order
+
+if TYPE_CHECKING:
+    from rtk.core.documents import Documents
 
 T = TypeVar("T")
 
@@ -65,6 +66,7 @@ class Source:
 
     def first(self, *names: str) -> Record:
         """The first record that has one of these fields, left in place. It is empty if there is none."""
+        from rtk.io.fields import missing, readers_for
 
         def fitting(record: Record) -> None:
             is_edit = self.replies and "op" in record  # Its reply cannot wait for a record.
@@ -110,13 +112,13 @@ class Source:
         """After a bad line. Those of a replayed chunk were set aside when it was first read."""
         return self.rejects is not None or self.replies is not None or chunk.replayed
 
-    def batches(self, readers: Mapping[str, Reader]) -> Iterator[Documents]:
+    def batches(self, readers: Mapping[str, Reader]) -> Iterator["Documents"]:
         return self.map(readers, lambda documents: documents)
 
     def map(
         self,
         readers: Mapping[str, Reader],
-        work: Callable[[Documents], T],
+        work: Callable[["Documents"], T],
         parallel: bool = False,
         meanwhile: Callable[[], object] | None = None,
         on_merge: Callable[[Record], T] | None = None,
@@ -125,6 +127,7 @@ class Source:
 
         `on_merge` is called in this process, once all earlier results were taken. It may refuse with a ValueError.
         """
+        from rtk.io.fields import to_documents  # It loads numpy, which `import` does without.
 
         def process(chunk: Chunk) -> tuple[list[T], Table]:
             table = parse_chunk(chunk, readers, go_on=self._goes_on(chunk))

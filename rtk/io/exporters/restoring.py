@@ -1,6 +1,7 @@
 """What `import` undoes in a table that `export` wrote."""
 
 import re
+from collections.abc import Set
 from contextlib import suppress
 from typing import Any
 
@@ -29,6 +30,12 @@ def unguarded(cell: str) -> str:
     if found := _AS_TEXT.fullmatch(cell):
         return found[1]
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+
+def has_own_fields(names: Set[str]) -> bool:
+    """Whether `restored` can change a row with these columns, other than by finding a list of labels."""
+    is_marked = any(signs <= names for signs, _ in _SCALARS) or any(map(CONTINUATION.fullmatch, names))
+    return is_marked or not names.isdisjoint({*_STRUCTURES, "duplicate_of", "event"})
 
 
 def restored(cells: Cells) -> Cells:

@@ -9,8 +9,9 @@ from rtk.classifiers import calibration
 from rtk.classifiers.base import Judgement, ScaledClassifier, margins
 from rtk.core import distance
 from rtk.core.arrays import Array, expect, no_integers, ratio, require
-from rtk.core.distance import Points
+from rtk.core.distance import Points, Scale
 from rtk.core.documents import Documents
+from rtk.core.euclidean import Table
 from rtk.core.sparse import Sparse
 
 TEXT_NEIGHBOURS, NUMERIC_NEIGHBOURS = 35, 5
@@ -20,6 +21,7 @@ ABSTAINING = 8.0
 @dataclass
 class _Memory(ScaledClassifier):
     needs_scipy = True
+    compares_values = True
     unmergeable = "the model holds records, not counts"
     shows_neighbours: ClassVar[bool] = False
 
@@ -30,10 +32,15 @@ class _Memory(ScaledClassifier):
         super().validate()
         expect(self.example_classes, "i", len(self.examples), low=0, high=len(self.classes))
         require(len(self.examples) and self.examples.width == len(self.vocabulary), "examples")
-        require(not self.numeric or (self.examples.sizes == self.examples.width).all(), "examples")
+        if self.numeric:
+            self.attributes.check(self.examples.with_gaps())
 
     def _points(self, matrix: Sparse) -> Points:
-        return self.table(matrix) if self.numeric else matrix
+        if not self.numeric:
+            return matrix
+        table, nominal = matrix.with_gaps(), self.attributes.nominal
+        self.scaling = self.scaling or Scale.fit(table, self.scale)  # The first call is in training.
+        return Table.of(self.scaling(table, nominal), nominal)
 
     def _scores(self, asked: Points, known: Points, classes: Array) -> tuple[Array, Array]:
         """Records × classes, and how many known records are near enough to speak for each record."""
@@ -58,7 +65,7 @@ class _Memory(ScaledClassifier):
             asked, known = np.flatnonzero(held), np.flatnonzero(~held)
             asked = asked[:: len(asked) // (4 * calibration.ENOUGH) + 1]
             unseen = self._points(self.as_unseen(matrix, classes, asked))
-            scores, found = self._asked(unseen, distance.take(points, known), classes[known])
+            scores, found = self._asked(unseen, points.take(known), classes[known])
             parts.append(scores[found > 0])
             truth.append(classes[asked][found > 0])
         self.calibrate(parts, truth)
@@ -67,17 +74,35 @@ class _Memory(ScaledClassifier):
         scores, found = self._asked(self._points(matrix), self._points(self.examples), self.example_classes)
         if self.shows_neighbours:
             documents.answers["neighbours"] = found.tolist()
-        return Judgement(scores, matrix.sizes > 0, remote=found == 0)
+        is_blank = matrix.sizes == 0
+        return Judgement(scores, ~is_blank | self.numeric, remote=(found == 0) | is_blank)
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
         """By how much more each entry resembles the mean of the winning class than that of all classes."""
-        sizes = np.bincount(self.example_classes, minlength=len(self.classes))
-        means = ratio(self.examples.by_class(self.example_classes, len(self.classes)), sizes)[matrix.indices]
-        if self.scaling:
-            likeness = -np.abs(means - matrix.data[:, None]) / self.scaling.span[matrix.indices, None]
-        else:
-            likeness = means * matrix.data[:, None]
+        count = len(self.classes)
+        sizes, sums = (
+            np.bincount(self.example_classes, minlength=count),
+            self.examples.by_class(self.example_classes, count),
+        )
+        if not self.scaling:
+            return margins(ratio(sums, sizes)[matrix.indices] * matrix.data[:, None], matrix.spread(winners))
+        means = ratio(sums, self.examples.binary().by_class(self.example_classes, count))[matrix.indices]
+        likeness = -np.abs(means - matrix.data[:, None]) / self.scaling.span[matrix.indices, None]
+        for column in np.flatnonzero(self.attributes.nominal).tolist():
+            entries = matrix.indices == column
+            likeness[entries] = ratio(self._holders(column), sizes)[matrix.data[entries].astype(np.int64)]
         return margins(likeness, matrix.spread(winners))
+
+    def _holders(self, column: int) -> Array:
+        """The training records by nominal value and class. A last row, of zeros, answers for an unseen value."""
+        entries = self.examples.indices == column
+        holders = np.zeros((len(self.attributes.levels[column] or []) + 1, len(self.classes)))
+        np.add.at(
+            holders,
+            (self.examples.data[entries].astype(np.int64), self.example_classes[self.examples.rows[entries]]),
+            1,
+        )
+        return holders
 
 
 @dataclass
@@ -114,7 +139,7 @@ class Knn(_Memory):
     @staticmethod
     def _reach(known: Points) -> float:
         """The diagonal of the known rows' box. Text needs no limit, as its votes fade with the cosine."""
-        return np.inf if isinstance(known, Sparse) else float(np.linalg.norm(np.ptp(known, axis=0)))
+        return np.inf if isinstance(known, Sparse) else known.diagonal() * (1 + distance.SLACK)
 
 
 @dataclass

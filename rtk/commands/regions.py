@@ -1,20 +1,21 @@
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, get_args
 
 from rtk.commands import shared
 from rtk.commands.base import Filter
 from rtk.commands.options import Option, Setting
+from rtk.core.choices import Measure
 from rtk.errors import BadLineError, UsageError, counted
 
 
 class Regions(Filter):
     """Say how firmly each object belongs to its class.
 
-    An object's neighbourhood is all objects within --delta of it: by Euclidean distance on `values`, or by
-    1 − cosine on `weights`. A record adds an object, a known id replaces it, and {"op":"remove","id":…}
-    removes it. The first run fixes the scale and the radius.
+    An object's neighbourhood is all objects within --delta of it: by Euclidean distance on `values`, where two
+    nominal values differ by 1, or by 1 − cosine on `weights` or `embedding`. A record adds an object, a known id
+    replaces it, and {"op":"remove","id":…} removes it. The first run fixes the scale and the radius.
 
-    Reads: `id`, `label`, and `weights` or `values` and their `columns`; `op`.
+    Reads: `id`, `label`, and `weights`, `values` and their `columns`, or `embedding` and its `embedding_model`; `op`.
 
     Adds: to every live object, `neighbours` (itself included) and `isolated` (there is no other, so the rest is no
     evidence); `probability` and `region` for its own class; `lower_of` and `upper_of`, the classes whose
@@ -30,6 +31,7 @@ class Regions(Filter):
     rtk segment examples/train.jsonl | rtk weight --save idf.rtk | rtk regions --fields id,label,region
     """
 
+    by: Annotated[Measure | None, Setting("The field to measure by. Default: the first of these that there is.")] = None
     delta: shared.Delta = None
     scale: shared.Scale = None
     bounds: Annotated[
@@ -61,11 +63,13 @@ class Regions(Filter):
         storage = self.storage()
         with storage.opened(Registry, self.settings()) as model:
             if not model:
-                first = self.source.first("values", *TEXT_FIELDS)
-                numeric = "weights" not in first and ("values" in first or not first)
-                fresh = Registry(numeric=numeric, **self.settings())
+                first = self.source.first("values", "embedding", *TEXT_FIELDS)
+                held = (name for name in get_args(Measure) if name in first)
+                fresh = Registry.configured({"by": next(held, "weights" if first else "values")} | self.settings())
                 model = recipes.for_regions(fresh, Planner(first), lasting=bool(self.state))
             registry = model.stage
+            if registry.by == "embedding" and (self.bounds or self.scale):
+                raise UsageError("--bounds and --scale are for `values`, and not for `embedding`")
             registry.rule = Rule.of(self.alpha, self.beta, self.costs, registry.rule) or registry.rule
             try:
                 yield from objects.update(self.source, storage, model, self.changes)
@@ -76,6 +80,6 @@ class Regions(Filter):
         if registry.replaced:
             self.source.notify(f"{counted(registry.replaced, 'known id')} replaced")
         if self.summary:
-            yield from self.source.encode_all(registry.summary())
+            yield from self.source.encode_all(registry.listing())
         elif not self.changes:
             yield from objects.written(self.source, registry.objects())

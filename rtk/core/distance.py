@@ -1,5 +1,6 @@
 """Distances between many points, in tiles: Euclidean for a table, 1 − cosine for sparse unit rows."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from rtk.core.arrays import Array, expect
 from rtk.core.choices import ScaleName
+from rtk.core.euclidean import Rough, Table, squared
 from rtk.core.numbering import mixed
 from rtk.core.sparse import Sparse
 from rtk.errors import UsageError
 
-Points = Array | Sparse
+Points = Table | Sparse
 Tile = tuple[int, int, Array]
 
 SLACK = 1e-9
@@ -30,8 +32,8 @@ class Scale:
     def fit(table: Array, name: ScaleName = "minmax") -> "Scale":
         if name == "none":
             return Scale(np.zeros(table.shape[1]), np.ones(table.shape[1]))
-        span = np.ptp(table, axis=0)
-        return Scale(table.min(0), np.where(span > 0, span, 1))
+        low, high = (np.nan_to_num(extreme.reduce(table)) for extreme in (np.fmin, np.fmax))  # These pass over gaps.
+        return Scale(low, np.where(high > low, high - low, 1))
 
     @staticmethod
     def from_bounds(bounds: str, width: int) -> "Scale":
@@ -48,52 +50,11 @@ class Scale:
         expect(self.low, "f", self.low.size, low=-1e150, high=1e150)
         expect(self.span, "f", self.low.size, low=5e-324)
 
-    def __call__(self, table: Array) -> Array:
+    def __call__(self, table: Array, nominal: Array | None = None) -> Array:
+        """The codes of the `nominal` columns stay as they are."""
         with np.errstate(over="ignore"):
             scaled: Array = np.clip((table - self.low) / self.span, -1e100, 1e100)
-        return scaled
-
-
-def take(points: Points, rows: Array | slice) -> Points:
-    return points.take(rows) if isinstance(points, Sparse) else points[rows]
-
-
-def stack(first: Points, second: Points) -> Points:
-    if isinstance(first, Sparse) and isinstance(second, Sparse):
-        return Sparse.stack([first, second])
-    return np.concatenate([np.asarray(first), np.asarray(second)])
-
-
-def _squared(left: Array, right: Array) -> Array:
-    """The definition, row against row. Whatever a faster route leaves in doubt is settled by this."""
-    distances: Array = np.square(left - right).sum(1)
-    return distances
-
-
-def _factors(left: Array, right: Array) -> tuple[Array, Array, float, float]:
-    """Two float32 matrices whose product is the squared distances over `unit`; then that unit, and the error."""
-    centre = right[:: len(right) // 64 + 1].mean(0)
-    left, right = left - centre, right - centre
-    left_squares, right_squares = np.einsum("ij,ij->i", left, left), np.einsum("ij,ij->i", right, right)
-    unit = max(left_squares.max(), right_squares.max(), 1e-200)
-    width = left.shape[1]
-    rows, columns = np.ones((len(left), width + 2), np.float32), np.ones((len(right), width + 2), np.float32)
-    rows[:, :width], rows[:, width] = left * (-2 / unit**0.5), left_squares / unit
-    columns[:, :width], columns[:, width + 1] = right / unit**0.5, right_squares / unit
-    return rows, columns, unit, 3e-7 * (width + 6)
-
-
-def main_axis(table: Array) -> Array:
-    """A direction in which the points are widely spread, by a few steps of power iteration."""
-    sample = table[:: len(table) // 500 + 1]
-    sample = sample - sample.mean(0)
-    axis: Array = np.ones(table.shape[1])
-    for _ in range(8):
-        axis = sample.T @ (sample @ axis)
-        if not axis.any():
-            return np.eye(1, len(axis)).ravel()
-        axis /= np.abs(axis).max()
-    return axis / float(np.linalg.norm(axis))
+        return scaled if nominal is None or not nominal.any() else np.where(nominal, table, scaled)
 
 
 def within(
@@ -118,12 +79,14 @@ def within(
 
 
 def _euclidean_tiles(
-    left: Array, right: Array, radius: float, below: bool, places: tuple[Array, Array] | None
+    left: Table, right: Table, radius: float, below: bool, places: tuple[Array, Array] | None
 ) -> Iterator[Tile]:
-    rows, columns, unit, error = _factors(left, right)
-    limit = radius**2
-    edge = min(float(limit) / float(unit), 8.0)
-    reach = radius + SLACK * max(np.abs(left).max(), np.abs(right).max())
+    distances, limit = Rough(left, right), radius**2
+    edge = min(float(limit) / distances.unit, 16.0)
+    if places:
+        reach = radius + SLACK * max(
+            np.nanmax(np.abs(part), initial=0) for part in (*places, left.numbers, right.numbers)
+        )
     step = TILE_COLUMNS * max(TILE_ROWS // len(left), 1)
     for row in range(0, len(left), TILE_ROWS):
         start, stop = 0, len(right)
@@ -133,12 +96,12 @@ def _euclidean_tiles(
             stop = int(np.searchsorted(places[1], band[-1] + reach, "right"))
         stop = min(row + TILE_ROWS, stop) if below else stop
         for column in range(start, stop, step):
-            rough = rows[row : row + TILE_ROWS] @ columns[column : min(column + step, stop)].T
-            near = rough <= np.float32(edge + error)
-            sure = rough <= np.float32(edge - error)
+            rough = distances.tile(slice(row, row + TILE_ROWS), slice(column, min(column + step, stop)))
+            near = rough <= np.float32(edge + distances.error)
+            sure = rough <= np.float32(edge - distances.error)
             if np.count_nonzero(sure) < np.count_nonzero(near):
                 i, j = np.divmod(np.flatnonzero(near ^ sure), near.shape[1])
-                near[i, j] = _squared(left[row + i], right[column + j]) <= limit
+                near[i, j] = squared(left.take(row + i), right.take(column + j)) <= limit
             yield row, column, near
 
 
@@ -163,7 +126,7 @@ def nearest(left: Points, right: Points, count: int) -> Iterator[Sparse]:
         if isinstance(left, Sparse) or isinstance(right, Sparse):
             exact = np.maximum(rough[i, j], 0)
         else:
-            exact = np.sqrt(_squared(left[row + i], right[j]))
+            exact = np.sqrt(squared(left.take(row + i), right.take(j)))
         found = Sparse(np.searchsorted(i, np.arange(len(rough) + 1)), j, exact, len(right))
         last = exact[np.lexsort((exact, i))][found.indptr[:-1] + count - 1]
         yield found.keep(exact <= found.spread(last) * (1 + SLACK))
@@ -173,8 +136,9 @@ def distinct(points: Points) -> tuple[Points, Array]:
     """The rows of a table without their repeats, and the place of each row among those. Sparse rows all stay."""
     if isinstance(points, Sparse):
         return points, np.arange(len(points))
-    _, firsts, places = np.unique(row_keys(points), return_index=True, return_inverse=True)
-    return points[firsts], places
+    keys = row_keys(np.column_stack([points.numbers, points.codes]))
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return points.take(firsts), places
 
 
 def row_keys(table: Array) -> Array:
@@ -188,17 +152,21 @@ def _rough_distances(left: Points, right: Points) -> Iterator[tuple[int, Array, 
     if isinstance(left, Sparse) or isinstance(right, Sparse):
         yield from ((row, block, SLACK) for row, block in _cosine_distances(left, right))
     elif len(left):
-        rows, columns, _, error = _factors(left, right)
-        step = max(_CELLS // 8 // len(right), 1)
-        yield from ((row, rows[row : row + step] @ columns.T, error) for row in range(0, len(left), step))
+        distances, step = Rough(left, right), max(_CELLS // 8 // len(right), 1)
+        for row in range(0, len(left), step):
+            yield row, distances.tile(slice(row, row + step), slice(None)), distances.error
 
 
 def automatic_radius(points: Points) -> float:
     """The radius at which a typical object has five others near it, to three digits."""
-    sample = take(points, np.arange(0, len(points), len(points) // _RADIUS_SAMPLE + 1))
+    sample = points.take(np.arange(0, len(points), len(points) // _RADIUS_SAMPLE + 1))
     blocks = nearest(sample, points, min(_RADIUS_NEIGHBOURS, len(points) // 4 + 1) + 1)
     radius = np.median(np.concatenate([np.maximum.reduceat(near.data, near.indptr[:-1]) for near in blocks]))
-    return min(float(f"{radius:.3g}"), 0.99 if isinstance(points, Sparse) else np.inf)
+    if isinstance(points, Sparse):
+        return min(float(f"{radius:.3g}"), 0.99)
+    if points.codes.size and not points.numbers.size:  # 1.41 would leave out the rows that differ in two columns.
+        return math.ceil(100 * float(radius)) / 100
+    return float(f"{radius:.3g}")
 
 
 def count_near(near: Array, *sides: tuple[Array, Array]) -> None:

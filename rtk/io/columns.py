@@ -1,24 +1,32 @@
-"""`values`, put in the order of a model's columns."""
+"""Matching the `columns` of a record with those of a model."""
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from rtk.io.names import column_named
 
 
+class Match(NamedTuple):
+    places: list[int | None]
+    """Where each wanted column stands among those found, if it does."""
+    extra: list[int]
+    """The places of those that were not wanted."""
+
+
 @lru_cache(64)
-def places_of(wanted: tuple[str, ...], found: tuple[str, ...]) -> list[int]:
-    """Where each wanted column stands among those found. Raises ValueError unless they are the same columns."""
+def match_columns(wanted: tuple[str, ...], found: tuple[str, ...]) -> Match:
     names = [column_named(name, list(found)) for name in wanted]
-    lacking = [name for name, match in zip(wanted, names) if match is None]
-    extra = [name for name in found if name not in names]
-    if lacking or extra or len(found) != len(wanted):
-        differences = [f"{what} {listed(some)}" for what, some in (("lacks", lacking), ("adds", extra)) if some]
-        raise ValueError(
-            f"`columns` {' and '.join(differences) or 'repeats a name'}, against those of the model or the first "
-            f"record ({listed(wanted)}): choose the same ones with `rtk import --values`"
-        )
-    return [found.index(name) for name in names]
+    places = [None if name is None else found.index(name) for name in names]
+    return Match(places, [place for place in range(len(found)) if place not in places])
+
+
+def other_columns(wanted: Sequence[str], lacking: Sequence[str], extra: Sequence[str]) -> ValueError:
+    differences = [f"{what} {listed(some)}" for what, some in (("lacks", lacking), ("adds", extra)) if some]
+    return ValueError(
+        f"`columns` {' and '.join(differences)}, against those of the model or the first record ({listed(wanted)}): "
+        "choose the same ones with `rtk import --values`"
+    )
 
 
 def listed(names: Sequence[str]) -> str:

@@ -55,7 +55,7 @@ def summarise(counts: Array, classes: Array, labels: list[Label], rule: Rule, de
     isolated = totals == 1
     is_pawlak = (delta, rule.alpha, rule.beta) == (0, 1, 0)
     supported = ~isolated | is_pawlak
-    for number in sorted(np.unique(classes).tolist(), key=labels.__getitem__):
+    for number in sorted(np.flatnonzero(np.bincount(classes)).tolist(), key=labels.__getitem__):
         member, shares = classes == number, counts[:, number] / totals
         regions = rule.regions(shares)
         lower, upper = (regions == POSITIVE) & supported, regions != NEGATIVE

@@ -7,10 +7,12 @@ import numpy as np
 
 from rtk.core import distance
 from rtk.core.arrays import Array, expect, require
-from rtk.core.choices import ScaleName
+from rtk.core.attributes import Attributes, Tabular
+from rtk.core.choices import Measure, ScaleName
 from rtk.core.decision import Rule
-from rtk.core.distance import Points, Scale
-from rtk.core.documents import Documents, Label
+from rtk.core.distance import Scale
+from rtk.core.documents import Documents, EmbeddingKind, Label
+from rtk.core.euclidean import Table
 from rtk.core.sparse import Sparse
 from rtk.core.stage import Stage, spans
 from rtk.core.terms import Vocabulary
@@ -18,6 +20,8 @@ from rtk.regions.memberships import Fields, describe, shares_of, summarise
 from rtk.regions.universe import Universe
 
 _CELLS = 1 << 20
+_EMBEDDING_SLACK = 3e-7
+"""Embeddings have seven digits, so a distance this near to δ is δ."""
 _MEMBERSHIPS = ("region", "lower_of", "upper_of")
 
 Move = tuple[Label, int | None, int | None]
@@ -27,20 +31,22 @@ Change = tuple[int, Fields | None, Fields | None]
 
 
 @dataclass
-class Registry(Stage):
+class Registry(Stage, Tabular):
     """In its batches a record with no label removes its id; any other adds or replaces it."""
 
     command = "regions"
-    settings = ("delta", "scale", "bounds")
+    settings = ("by", "delta", "scale", "bounds")
     unmergeable = "neighbourhoods reach across shards"
     decisions = ("rule",)
 
+    by: Measure = "values"
     delta: float | None = None
     scale: ScaleName = "minmax"
     bounds: str = ""
-    numeric: bool = True
     rule: Rule = field(default_factory=Rule.from_thresholds)
     scaling: Scale | None = None
+    attributes: Attributes = field(default_factory=Attributes)
+    embedding: EmbeddingKind = field(default_factory=EmbeddingKind)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     classes: list[Label] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
@@ -53,18 +59,21 @@ class Registry(Stage):
         self.replaced = 0
 
     def reads(self) -> set[str]:
-        return {"values" if self.numeric else "weights"}
+        return {self.by}
 
     def validate(self) -> None:
         universe = self._universe
         require(len(self.slots) == len(self.names) == len(self.payloads) == len(universe), "objects")
         require(universe.counts.shape[1] == len(set(self.classes)) == len(self.classes), "classes")
-        if self.numeric:
-            if universe.table is None or self.scaling is None:
-                raise ValueError("no table")
-            expect(universe.table, "f", len(universe), len(self.scaling.low), low=-1e101, high=1e101)
-        else:
+        if self.by == "weights":
             require(universe.table is None and (universe.vectors or Sparse()).width <= len(self.vocabulary), "terms")
+        elif universe.table is None:
+            raise ValueError("no table")
+        elif self.by == "embedding":
+            expect(universe.table, "f", len(universe), self.embedding.length, low=-2, high=2)
+        else:
+            require(self.scaling and len(self.scaling.low) == len(self.attributes), "scale")
+            self.attributes.check(universe.table)
 
     @property
     def _universe(self) -> Universe:
@@ -74,19 +83,31 @@ class Registry(Stage):
 
     def fix_geometry(self, documents: Documents) -> None:
         """Fix the scale and the radius for good, from the objects of this batch."""
-        if self.numeric:
-            table = np.array([values for values in documents.values if values])
+        if self.by == "values":
+            table = self.attributes.admit(documents)
             width = table.shape[1]
             self.scaling = Scale.from_bounds(self.bounds, width) if self.bounds else Scale.fit(table, self.scale)
         if self.delta is None:
-            self.delta = distance.automatic_radius(self._points(documents))
-        self.universe = Universe(self.delta)
+            self.delta = self._automatic_radius(self._points(documents))
+        # Between unit vectors, the squared Euclidean distance is twice 1 − cosine.
+        self.universe = Universe((2 * (self.delta + _EMBEDDING_SLACK)) ** 0.5 if self.by == "embedding" else self.delta)
 
-    def _points(self, documents: Documents) -> Points:
-        rows = np.flatnonzero([label is not None for label in documents.labels])
+    def _automatic_radius(self, points: Array | Sparse) -> float:
+        if isinstance(points, Sparse):
+            return distance.automatic_radius(points)
+        radius = distance.automatic_radius(Table.of(points, self.attributes.nominal))
+        return float(f"{radius**2 / 2:.3g}") if self.by == "embedding" else radius
+
+    def _points(self, documents: Documents) -> Array | Sparse:
+        """Of the records that are no removals."""
+        if self.by == "embedding":
+            vectors = np.array(list(filter(None, documents.embeddings)), float).reshape(-1, self.embedding.length)
+            unit: Array = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+            return unit
         if self.scaling:
-            table = np.array(list(filter(None, documents.values)))
-            return self.scaling(table.reshape(len(rows), len(self.scaling.low)))
+            table = self.attributes.admit(documents)
+            return self.scaling(table, self.attributes.nominal)
+        rows = np.flatnonzero([label is not None for label in documents.labels])
         return self.vocabulary.admit(documents.weights.take(rows)).unit()
 
     def _plan(self, documents: Documents) -> list[Move]:
@@ -95,6 +116,7 @@ class Registry(Stage):
         self.classes = list(dict.fromkeys(self.classes + labels))
         numbers = {label: number for number, label in enumerate(self.classes)}
         self._universe.reserve(self._points(documents), np.array([numbers[label] for label in labels], np.int64))
+        self._universe.nominal = self.attributes.nominal
         moves: list[Move] = []
         for name, label, payload in zip(documents.answers["name"], documents.labels, documents.records):
             if label is None:
@@ -161,13 +183,17 @@ class Registry(Stage):
     def objects(self) -> Iterator[tuple[bytes, Fields]]:
         if self.universe:
             counts, classes = self.universe.counts, self.universe.classes
-            present = np.unique(classes).tolist()
+            present = np.flatnonzero(np.bincount(classes)).tolist()
             for span in spans(0, len(classes), _CELLS // len(self.classes) + 1):
                 memberships = describe(counts[span], classes[span], self.classes, present, self.rule)
                 yield from zip(self.payloads[span], memberships)
 
-    def summary(self) -> Iterator[Fields]:
+    def learnt_counts(self) -> Fields:
+        return {"objects": len(self.names)}
+
+    def listing(self) -> Iterator[Fields]:
+        """A line a class."""
         if universe := self.universe:
             settings = {"delta": self.delta, "alpha": self.rule.alpha, "beta": self.rule.beta}
-            for line in summarise(universe.counts, universe.classes, self.classes, self.rule, universe.delta):
+            for line in summarise(universe.counts, universe.classes, self.classes, self.rule, self.delta or 0):
                 yield line | settings

@@ -1,8 +1,9 @@
 """Taking additions, replacements and removals into the universe of `regions`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from rtk.core.documents import Documents
 from rtk.core.stage import spans
@@ -54,11 +55,19 @@ def written(source: Source, objects: Iterable[tuple[bytes, Fields]]) -> Iterator
 
 def _readers(model: Model[Registry], lasting: bool) -> dict[str, Reader]:
     registry = model.stage
-    marks = None if registry.numeric else model.input_marks()
+    marks = model.input_marks() if registry.by == "weights" else None
     # A state of format 1 may have been fed by `weight --state`, which is sound, and bears the same mark.
     plan = Plan(model.steps, marks, model.path is not None, lasting=lasting and not model.path)
-    readers = plan.readers(len(registry.scaling.low) if registry.scaling else None, model.columns)
+    readers = plan.readers()
+    if registry.by == "embedding":
+        readers["embeddings"] = partial(_read_direction, fields.embedding_reader(registry.embedding))
     return editing({"ids": _read_id} | fields.readers_for({"label"}) | readers, _read_id, registry.names)
+
+
+def _read_direction(read: Callable[[Record], Any], record: Record) -> object:
+    if not any(embedding := read(record)):
+        raise ValueError("`embedding` is all zeros, so it has no direction to measure by")
+    return embedding
 
 
 def _measured(source: Source, model: Model[Registry], lasting: bool) -> Iterator[Documents]:
@@ -66,7 +75,7 @@ def _measured(source: Source, model: Model[Registry], lasting: bool) -> Iterator
     registry = model.stage
     batches = source.map(_readers(model, lasting), partial(_prepared, model))
     if registry.universe is None:
-        scaled_by_data = registry.numeric and registry.scale == "minmax" and not registry.bounds
+        scaled_by_data = registry.by == "values" and registry.scale == "minmax" and not registry.bounds
         by_data = scaled_by_data or registry.delta is None
         held = []
         try:

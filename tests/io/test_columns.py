@@ -71,3 +71,45 @@ def test_shards_in_another_order_are_not_merged():
         list(api.classify(table(order), method="soft-set", save=f"{order}.rtk"))
     with pytest.raises(api.DataError, match="its columns are b, a, c"):
         api.merge(["abc.rtk", "bac.rtk"], save="m.rtk")
+
+
+def imported(*lines):
+    Path("t.csv").write_text("\n".join(lines))
+    return list(api.read("t.csv"))
+
+
+CARS = ["plate,doors,price,paid,label"] + [
+    f"{chr(65 + n) * 3},{['02', '4', '5more'][n % 3]},{n * n % 7}.5,TRUE,{['small', 'medium', 'large'][n % 3]}"
+    for n in range(24)
+]
+
+
+@pytest.mark.parametrize("method", ["knn", "rules"])
+@pytest.mark.parametrize("price", ["2.5", "?", "-"])
+def test_a_small_file_is_read_as_the_training_file_was(method, price):
+    """Alone, its `plate` is no id, its `doors` is a number, and its `price` may be nothing."""
+    list(api.classify(imported(*CARS), method=method, save="m.rtk"))
+    asked = imported("plate,doors,price,paid", f"XYZ,02,{price},true", f"QRS,4,{price},true")
+    assert column(api.classify(asked, load="m.rtk"), "predicted") == ["small", "medium"]
+
+
+def test_a_column_that_was_taken_for_ids_is_found_again():
+    known = imported("code,size,label", *(f"k{n % 4},{n % 3},c{n % 4}" for n in range(24)))
+    asked = imported("code,size,label", *(f"k{n},1,c{n}" for n in range(4)))
+    assert asked[0]["columns"] == ["size"]
+    list(api.classify(known, save="m.rtk"))
+    assert column(api.classify(asked, load="m.rtk"), "predicted") == column(asked, "label")
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([[1.5], [None], ["tall"]], "line 3: column 1 of `values` holds numbers, and 'tall' is none"),
+        ([["?"], *([n / 2] for n in range(30))], "line 22: column 1 of `values` began with a string"),
+        ([["a", 1], ["b", 1e70]], "line 2: .* no number beyond"),
+        ([["a"], [True]], "line 2: `values` must be a list of numbers, strings and nulls"),
+    ],
+)
+def test_a_column_has_one_kind(rows, cause):
+    with pytest.raises(api.DataError, match=cause):
+        list(api.classify([{"label": n % 2, "values": row} for n, row in enumerate(rows)], save="m.rtk"))

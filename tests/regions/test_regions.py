@@ -1,3 +1,4 @@
+import math
 import tempfile
 from fractions import Fraction
 from pathlib import Path
@@ -11,6 +12,7 @@ from scipy.spatial.distance import cdist
 
 from rtk import api
 from rtk.core.decision import Rule
+from tests.decision_tables import squared_distance
 from tests.support import column, failure, parsed, run, sample, shell
 
 MEMBERSHIPS = ("region", "lower_of", "upper_of")
@@ -97,8 +99,33 @@ class Texts(Numbers):
         return len(one["weights"].keys() & other["weights"].keys()) >= 2
 
 
-TestNumbers, TestTexts = Numbers.TestCase, Texts.TestCase
+class Mixed(Numbers):
+    """A column may hold only gaps at first, and show its kind in a later run."""
+
+    options = (("delta", 1.0), ("scale", "none"), ("alpha", 0.5), ("beta", 0.25))
+
+    def content(self, x, y):
+        return {"values": [x / 4 if x else None, "abcabc"[y - 1] if y else None, y % 2 / 4]}
+
+    def near(self, one, other):
+        return squared_distance(one["values"], other["values"], nominal=[1]) <= 1
+
+
+class Embeddings(Numbers):
+    """Directions on a clock of twelve hours, so that two hours are a distance of exactly δ."""
+
+    options = (("delta", 0.5), ("alpha", 0.5), ("beta", 0.25))
+
+    def content(self, x, y):
+        return {"hour": x, "embedding": [(y + 1) * math.cos(x * math.pi / 6), (y + 1) * math.sin(x * math.pi / 6)]}
+
+    def near(self, one, other):
+        return abs(one["hour"] - other["hour"]) <= 2
+
+
+TestNumbers, TestTexts, TestMixed, TestEmbeddings = (kind.TestCase for kind in (Numbers, Texts, Mixed, Embeddings))
 TestNumbers.settings = TestTexts.settings = settings(max_examples=25, stateful_step_count=12)
+TestMixed.settings = TestEmbeddings.settings = settings(max_examples=10, stateful_step_count=8)
 
 
 @pytest.mark.parametrize(("delta", "offset"), [(0, 0), (2, 0), (5, 1e7), (1e300, 0)])
@@ -175,8 +202,8 @@ def test_the_first_run_fixes_scale_and_radius():
 @pytest.mark.parametrize(
     ("options", "record", "status", "cause"),
     [
-        ("", {"id": 1, "label": "a", "values": [1]}, 1, "line 1: `values` has 1 numbers where 2"),
-        ("", {"id": 1, "label": "a", "values": [1, "2"]}, 1, "line 1: `values` must be a list of numbers"),
+        ("", {"id": 1, "label": "a", "values": [1]}, 1, "line 1: `values` has 1 items where 2"),
+        ("", {"id": 1, "label": "a", "values": [1, "x"]}, 1, "line 1: column 2 of `values` holds numbers"),
         ("", {"op": "remove", "id": 99}, 1, "line 1: cannot remove the unknown id 99"),
         ("", {"op": "drop", "id": 1}, 1, "line 1: `op` must be"),
         ("--costs 0,7,6,8,1,0", {}, 2, "out of order"),
@@ -189,3 +216,17 @@ def test_errors_leave_the_state_alone(options, record, status, cause):
     before = Path("s.rtk").read_bytes()
     assert cause in failure(f"rtk regions --state s.rtk {options}", [record], status)
     assert Path("s.rtk").read_bytes() == before
+
+
+def test_embeddings_are_measured_when_asked_and_must_be_alike():
+    records = [{"id": n, "label": n % 2, "values": [n], "embedding": [n % 2, 1 - n % 2]} for n in range(4)]
+    assert column(api.regions(records, delta=0.1), "neighbours") == [1] * 4
+    named = [record | {"embedding_model": "small"} for record in records]
+    assert column(api.regions(named, by="embedding", delta=0.1, state="s.rtk"), "neighbours") == [2] * 4
+    for change, cause in (
+        ({"embedding": [1, 2, 3]}, "has 3 numbers where 2"),
+        ({"embedding_model": "large"}, "is 'large' where 'small'"),
+        ({"embedding": [0, 0]}, "all zeros"),
+    ):
+        with pytest.raises(api.DataError, match=f"line 1: .*{cause}"):
+            list(api.regions([named[0] | change], state="s.rtk"))

@@ -10,14 +10,15 @@ from rtk.errors import UsageError
 
 
 class SelectFeatures(Replying, ParallelFilter):
-    """Keep only the most telling terms.
+    """Keep only the most telling terms, or columns of a table.
 
     Terms are ranked against the labels (chi2-star, chi2, nmifs, ig), by document frequency (df), or by a
-    word-frequency dictionary. Ties fall in code point order.
+    word-frequency dictionary. Ties fall in code point order. A reduct is a set of columns that tells the classes
+    apart as well as all columns do, and from which none can be dropped.
 
-    Reads: `tokens`; to learn, also `label`, except for df and dictionary.
+    Reads: `tokens`, or for a reduct `values` and their `columns`; to learn, also `label`, except for df and dictionary.
 
-    Adds: `tokens`, reduced to the chosen terms.
+    Adds: `tokens`, reduced to the chosen terms; or `values` and `columns`, reduced to the chosen columns.
 
     Streams: with --load or --method dictionary. Otherwise it reads its whole input first.
     """
@@ -26,9 +27,13 @@ class SelectFeatures(Replying, ParallelFilter):
     rtk segment examples/train.jsonl | rtk select-features --top 10 --list
     rtk segment examples/train.jsonl | rtk select-features --method nmifs --top 200 --save features.rtk >/dev/null
     rtk segment examples/test.jsonl | rtk select-features --load features.rtk | rtk weight
+    rtk import examples/loans.csv | rtk select-features --method reduct --list
     """
 
-    method: Annotated[Literal[Ranking, "dictionary"] | None, Setting("How to rank terms. Default: chi2-star.")] = None
+    method: Annotated[
+        Literal[Ranking, "dictionary", "reduct"] | None,
+        Setting("How to choose. Default: chi2-star, or reduct for `values`."),
+    ] = None
     top: Annotated[int | None, Setting("Terms to keep. Default: 2800, or a whole dictionary.", least=1)] = None
     combine: Annotated[
         Combine | None,
@@ -36,8 +41,18 @@ class SelectFeatures(Replying, ParallelFilter):
     ] = None
     synonyms: Annotated[File, Option("A group of words a line; each counts as the first.")] = None
     dictionary: Annotated[File, Option("The words for --method dictionary. Default: jieba's.")] = None
+    delta: Annotated[
+        float | None,
+        Setting("For a reduct: records this near count as alike. Default: 0, or chosen if there are numbers."),
+    ] = None
+    scale: shared.Scale = None
     listing: Annotated[
-        bool, Option("Write the chosen terms instead, best first: `term`, `score` and `class`.", flags=("--list",))
+        bool,
+        Option(
+            "Write what was chosen instead, best first: `term`, `score` and `class`; or `attribute`, its `gain`, "
+            "the `dependency` so far, and whether it is in the `core`.",
+            flags=("--list",),
+        ),
     ] = False
     save: shared.Save = None
     load: shared.Load = None
@@ -60,10 +75,18 @@ class SelectFeatures(Replying, ParallelFilter):
         storage = self.storage()
         with storage.opened(Selection, settings) as model:
             if not model:
-                method = settings.get("method", "chi2-star")
+                method = settings["method"] = settings.get("method") or self._default_method()
                 if self.combine and not method.startswith("chi2"):
                     raise UsageError(f"--combine does not go with --method {method}")
-                kind = stage_class("dictionary" if method == "dictionary" else "select-features", Selection)
+                kind = stage_class(method if method in ("dictionary", "reduct") else "select-features", Selection)
+                if self.shard and method == "reduct":
+                    raise UsageError("--shard does not go with --method reduct, whose models do not merge")
                 model = Model.of(kind.configured(settings), whole=True)
                 model.stage.shard = self.shard
             yield from prepare(self.source, storage, model, self.listing)
+        if self.delta is None and not self.load and (radius := getattr(model.stage, "radius", 0)):
+            self.source.notify(f"chose the radius --delta {radius}")
+
+    def _default_method(self) -> str:
+        first = self.source.first("tokens", "values")
+        return "reduct" if "values" in first and "tokens" not in first else "chi2-star"

@@ -6,7 +6,7 @@ from rtk.core.documents import Documents
 from rtk.core.stage import Stage
 from rtk.errors import UsageError
 from rtk.io.fields import STAMP, write_prepared
-from rtk.io.records import amend
+from rtk.io.records import Record, amend
 from rtk.runtime import stamps
 from rtk.runtime.model import Model
 from rtk.runtime.planner import Plan
@@ -23,11 +23,14 @@ def prepare(source: Source, storage: Storage, model: Model[Stage], listing: bool
     if listing and storage.state:
         raise UsageError("to list what a state has learnt, give it to --load")
     reads_input = not listing or step.mode != "apply"
-    if reads_input and storage.path and not model.path:
+    on_table = stage.makes == "values"  # Its `columns` say how a row was prepared, so it needs no mark.
+    if reads_input and storage.path and not model.path and not on_table:
         model.stamp = stamps.surviving(stamps.stamp_of(source.first("tokens")).split(), type(stage))
-    readers = Plan([step], model.stamp if storage.path else None, model.path is not None).readers()
+    readers = Plan([step], model.stamp if storage.path and not on_table else None, model.path is not None).readers()
 
     def written(documents: Documents) -> bytes:
+        if on_table:
+            return source.encode(_reduced(documents))
         records = write_prepared(documents, stage.makes, stage.invalidates)
         own_labels = documents.learnt_from or [False] * len(documents)
         marks = [stamps.restamp(stamp, step.mark, own) for stamp, own in zip(documents.stamps, own_labels)]
@@ -40,3 +43,12 @@ def prepare(source: Source, storage: Storage, model: Model[Stage], listing: bool
         if reads_input:
             step.learn(Documents.join(list(source.batches(readers))))
         yield from source.encode_all(stage.listing())
+
+
+def _reduced(documents: Documents) -> list[Record]:
+    """The stamp only notes a record whose own label had a say in the choice of columns."""
+    records = amend(documents.records, {"values": documents.values, "columns": documents.columns})
+    for record, stamp, own in zip(records, documents.stamps, documents.learnt_from):
+        if own and stamps.OWN_LABEL not in stamp.split():
+            record[STAMP] = f"{stamp} {stamps.OWN_LABEL}".lstrip()
+    return records

@@ -1,5 +1,7 @@
 """What every selection shares."""
 
+from typing import ClassVar
+
 from rtk.core.stage import Stage
 
 
@@ -7,4 +9,4 @@ class Selection(Stage):
     command = "select-features"
     makes = "tokens"
     refines = True
-    invalidates = ("upper", "lower", "weights")
+    invalidates: ClassVar[tuple[str, ...]] = ("upper", "lower", "weights")

@@ -7,7 +7,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from rtk.classifiers import calibration, selected
+from rtk.classifiers.indicators import Indicators
 from rtk.core.arrays import DECIMALS, Array, expect, no_integers, require
+from rtk.core.attributes import Attributes, Tabular
 from rtk.core.choices import ScaleName
 from rtk.core.decision import BOUNDARY, NEGATIVE, REGIONS, Rule
 from rtk.core.distance import Scale
@@ -33,12 +35,14 @@ class Judgement(NamedTuple):
 
 
 @dataclass
-class Classifier(Stage):
+class Classifier(Stage, Tabular):
     """A subclass learns from a matrix, scores its rows, and says what each entry did for a class."""
 
     command = "classify"
     settings: ClassVar[tuple[str, ...]] = ("method", "numeric")
     decisions = ("rule",)
+    compares_values: ClassVar[bool] = False
+    """Whether it takes a coded table, gaps and all. Any other gets numbers and `indicators`."""
     takes_lists: ClassVar[bool] = False
     takes_unlabelled: ClassVar[bool] = False
 
@@ -48,6 +52,8 @@ class Classifier(Stage):
     rule: Rule | None = None
     classes: list[Label] = field(default_factory=list)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    attributes: Attributes = field(default_factory=Attributes)
+    indicators: Indicators | None = None
     gains: Array = field(default_factory=lambda: np.ones(1))
     selected: bool = False
     """Whether the labels of its training records helped to select their terms."""
@@ -64,7 +70,6 @@ class Classifier(Stage):
     def __post_init__(self) -> None:
         self.runners_up = 0
         self.explain = False
-        self.columns: list[str] = []  # the names of `values`, for explanations
         self.unlabelled = Documents()  # to learn from as well, if it `takes_unlabelled`
 
     @property
@@ -86,7 +91,10 @@ class Classifier(Stage):
         require(self.takes_lists or not self.lists, "settings")
         require(self.knee == 0 or 1 <= self.knee < 100, "calibration")
         expect(self.class_sizes, "i", len(self.classes) if self.class_sizes.size else 0, low=0)
-        require(len(self.vocabulary) or not self.numeric, "columns")
+        if self.numeric:
+            require(len(self.vocabulary) == len(self.indicators or self.attributes) > 0, "columns")
+        if self.indicators:
+            self.indicators.check(self.attributes)
         expect(self.gains, "f", self.views, low=0)
 
     def fit(self, matrix: Sparse, classes: Array, documents: Documents) -> None:
@@ -111,14 +119,16 @@ class Classifier(Stage):
         if self.lists:
             self.classes = sorted(dict.fromkeys(one for label in documents.labels for one in members_of(label)))
         self.class_sizes = np.bincount(documents.members(self.classes).indices)
-        self.selected = any(documents.learnt_from)
+        self.selected = any(documents.learnt_from) and not self.numeric
         if self.numeric:
-            self.vocabulary = Vocabulary([str(column + 1) for column in range(len(documents.values[0]))])
+            self.attributes, table = Attributes.of(documents)
+            self.indicators = None if self.compares_values else Indicators.of(self.attributes, table)
+            self.vocabulary = Vocabulary([str(column + 1) for column in range(len(self.indicators or self.attributes))])
         else:
             self.vocabulary = Vocabulary(sorted(documents.weights.compact().vocabulary))
         if not len(self.vocabulary) and not self.has_other_features(documents) and not self.shard:
             raise DataError("no record has a term, so there is nothing to learn from")
-        self.fit(self._matrix(documents), classes, documents)
+        self.fit(self._value_matrix(table) if self.numeric else self._matrix(documents), classes, documents)
 
     def shortcoming(self) -> str | None:
         if len(self.classes) == 1 and not self.lists:
@@ -164,8 +174,11 @@ class Classifier(Stage):
 
     def _matrix(self, documents: Documents) -> Sparse:
         if self.numeric:
-            return Sparse.from_dense(np.array(documents.values, float))
+            return self._value_matrix(self.attributes.coded(documents))
         return self.vocabulary.known(documents.weights)
+
+    def _value_matrix(self, table: Array) -> Sparse:
+        return Sparse.from_dense(self.indicators.spread(self.attributes, table) if self.indicators else table)
 
     def logits(self, documents: Documents) -> Judgement:
         """With calibrated scores, as records × classes."""
@@ -210,8 +223,10 @@ class Classifier(Stage):
 
     def explanations(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
         matrix = self._matrix(documents)
-        names = self.columns or self.vocabulary.terms
-        return strongest(Terms.named(matrix.with_data(self.credit(matrix, winners)), names))
+        credit = matrix.with_data(self.credit(matrix, winners))
+        if self.indicators:  # A value that the record does not have explains nothing.
+            credit = credit.keep(self.indicators.held(matrix))
+        return strongest(Terms.named(credit, self._term_names()))
 
     def learnt_counts(self) -> dict[str, object]:
         counts = {"classes": len(self.classes), "terms": 0 if self.numeric else len(self.vocabulary)}
@@ -232,7 +247,12 @@ class Classifier(Stage):
             if (leads := self.term_leads(np.arange(span.start, span.stop))) is None:
                 return []
             best = Sparse.side_by_side([best, Sparse.from_dense(np.maximum(leads.T, 0))]).top(EXPLAINING_TERMS)
-        return strongest(Terms.named(best, self.columns or self.vocabulary.terms))
+        return strongest(Terms.named(best, self._term_names()))
+
+    def _term_names(self) -> list[str]:
+        if self.indicators:
+            return self.indicators.names(self.attributes)
+        return self.attributes.titles or self.vocabulary.terms
 
 
 @dataclass

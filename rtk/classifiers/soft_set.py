@@ -171,6 +171,9 @@ class SoftSet(Classifier):
     def absorb(self, other: Self) -> None:
         terms, classes = Union(self.vocabulary.terms, other.vocabulary.terms), Union(self.classes, other.classes)
         if self.numeric:
+            assert self.indicators and other.indicators
+            if self.indicators.marked or other.indicators.marked:
+                raise DataError("shards with nominal or missing values do not merge, as each codes them in its own way")
             if len(self.vocabulary) != len(other.vocabulary):
                 raise DataError("its `values` have another number of columns than those of the first model")
             terms.names, terms.places = self.vocabulary.terms, [np.arange(len(self.vocabulary))] * 2
@@ -178,6 +181,8 @@ class SoftSet(Classifier):
         self.sums = added([self.sums, other.sums], terms, classes)
         self.squares = added([self.squares, other.squares], terms)
         self.sizes = added([self.sizes, other.sizes], classes)
+        if self.indicators:
+            self.indicators.means = self.sums.sum(1) / self.sizes.sum()
         if self.holders is not None and other.holders is not None:
             self.holders = added([self.holders, other.holders], terms, classes)
         else:

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 from rtk.commands import shared
 from rtk.commands.base import Trainer
@@ -42,9 +42,10 @@ class Classify(Trainer):
         Setting("Default: linear for text, knn for `values`, soft-set with --paper.", choices=(*CLASSIFIERS,)),
     ] = None
     paper: shared.Paper = False
-    select: Annotated[Ranking | None, Option("Select features first. Default: none, or chi2-star with --features.")] = (
-        None
-    )
+    select: Annotated[
+        Literal[Ranking, "reduct"] | None,
+        Option("Select terms first, or columns by a reduct. Default: none, or chi2-star with --features."),
+    ] = None
     features: Annotated[int | None, Option("Terms to select. Default: 2800.", least=1)] = None
     neighbours: Annotated[int | None, Setting("For knn. Default: 35 for text, 5 for `values`.", least=1)] = None
     delta: shared.Delta = None
@@ -59,7 +60,7 @@ class Classify(Trainer):
         File, Option("Learn from these records too, as far as that helps. Labels in it are ignored.")
     ] = None
     runners_up: Annotated[int, Option("Add this many next-best classes.")] = 0
-    explain: Annotated[bool, Option("Add the terms that did most for the prediction.")] = False
+    explain: Annotated[bool, Option("Add the terms that did most for the prediction, or the rule that fired.")] = False
     alpha: shared.Alpha = None
     beta: shared.Beta = None
     costs: shared.Costs = None
@@ -86,7 +87,6 @@ class Classify(Trainer):
                 raise UsageError(f"--shard does not go with --method {classifier.method}, whose models do not merge")
             classifier.rule = Rule.of(self.alpha, self.beta, self.costs, classifier.rule) or classifier.rule
             classifier.runners_up, classifier.explain = self.runners_up, self.explain
-            classifier.columns = model.columns
             plan = Plan(model.steps, [], bool(saved)) if classifier.numeric else planner.plan(model)
             unlabelled = path_of(self.unlabelled)
             if unlabelled and (classifier.numeric or not classifier.takes_unlabelled):

@@ -1,5 +1,7 @@
 """Which rows of a table repeat an earlier one."""
 
+from itertools import compress
+
 import numpy as np
 
 from rtk.core.arrays import Array
@@ -13,17 +15,18 @@ FEWEST_TERMS = 4
 """Weights on fewer terms are often equal by chance."""
 
 
-def equal_rows_are_repeats(table: Array) -> bool:
+def equal_rows_are_repeats(table: Array, nominal: Array) -> bool:
     """In a table of codes, or of few and coarse measurements, distinct objects are often equal."""
     shares = [np.unique(column, return_counts=True)[1] / len(table) for column in table.T]
     twins_by_chance = len(table) * np.prod([column @ column for column in shares])
-    return bool(max(map(len, shares)) > MOST_CODES and twins_by_chance < CHANCE_TWINS)
+    is_measured = any(len(column) > MOST_CODES for column in compress(shares, ~nominal))
+    return bool(is_measured and twins_by_chance < CHANCE_TWINS)
 
 
-def repeat_keys(table: Array, ids: list[str | None]) -> list[object]:
+def repeat_keys(table: Array, nominal: Array, ids: list[str | None]) -> list[object]:
     """A row and its repeats have the same key. Where equal rows prove nothing, the id must be the same too."""
     keys = row_keys(table).tolist()
-    if equal_rows_are_repeats(table):
+    if equal_rows_are_repeats(table, nominal):
         return list(keys)
     return [(key, row if name is None else name) for row, (key, name) in enumerate(zip(keys, ids))]
 

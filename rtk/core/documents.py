@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rtk.core.arrays import Array, require
+from rtk.core.choices import Value
 from rtk.core.numbering import BREAK
 from rtk.core.sparse import Sparse, offsets
 from rtk.core.terms import Terms
@@ -74,7 +75,9 @@ class Documents:
     """Epoch seconds, or NaN."""
     titles: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
-    values: list[Sequence[float]] = field(default_factory=list)
+    values: list[Sequence[Value]] = field(default_factory=list)
+    columns: list[Sequence[str]] = field(default_factory=list)
+    """The names of the values, as far as they were known when each record was read."""
     embeddings: list[Sequence[float]] = field(default_factory=list)
     tokens: Terms = field(default_factory=Terms)
     upper: Terms = field(default_factory=Terms)

@@ -45,9 +45,10 @@ class Sparse:
 
     @staticmethod
     def from_dense(table: Array) -> Sparse:
-        """Every cell becomes an entry, zeros too."""
+        """Every cell but NaN becomes an entry, zeros too."""
         height, width = table.shape
-        return Sparse(np.arange(height + 1) * width, np.tile(np.arange(width), height), table.ravel(), width)
+        matrix = Sparse(np.arange(height + 1) * width, np.tile(np.arange(width), height), table.ravel(), width)
+        return matrix.keep(~gaps) if (gaps := np.isnan(matrix.data)).any() else matrix
 
     @staticmethod
     def stack(parts: Sequence[Sparse]) -> Sparse:
@@ -70,6 +71,12 @@ class Sparse:
             indices[places], data[places] = part.indices + width, part.data
             starts, width = starts + part.sizes, width + part.width
         return Sparse(indptr, indices, data, width)
+
+    def with_gaps(self) -> Array:
+        """The table that `from_dense` was given."""
+        table = np.full((len(self), self.width), np.nan)
+        table[self.rows, self.indices] = self.data
+        return table
 
     def dense(self) -> Array:
         """Repeated entries add up."""

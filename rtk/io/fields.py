@@ -13,7 +13,6 @@ import numpy as np
 from rtk.core.documents import Documents, EmbeddingKind, Label, LabelSet
 from rtk.core.numbering import BREAK, joined
 from rtk.core.terms import Terms
-from rtk.io.columns import places_of
 from rtk.io.names import usual_name
 from rtk.io.records import Reader, Record, Table, amend, encoded
 from rtk.io.times import PartialTimeError, epoch_seconds, parse_time
@@ -127,8 +126,6 @@ _read_time = typed("time", str | int | float, "a date or a number", "")
 _read_embedding = typed("embedding", list[float], "a list of numbers")
 _read_embedding_model = typed("embedding_model", str, "a string", "")
 _read_token_list = typed("tokens", list[str], "a list of strings")
-_read_values = typed("values", list[float], "a list of numbers")
-_read_columns = typed("columns", tuple[str, ...], "a list of the names of `values`", ())
 
 
 def read_text(record: Record) -> str:
@@ -159,32 +156,6 @@ def read_time(record: Record) -> float:
     except PartialTimeError:
         return math.nan
     return epoch_seconds(moment) if moment else math.nan
-
-
-def values_reader(width: int | None, columns: list[str] | None) -> Reader:
-    """Without a width, the first good record sets it; and the first with names fills in `columns`, if it is empty.
-
-    A record with names is put in the order of `columns`. Any other is taken as it stands.
-    """
-
-    def read(record: Record) -> Sequence[float]:
-        nonlocal width
-        values: list[float] = _read_values(record)
-        if not values or math.hypot(*values) > LARGEST_NUMBER:
-            raise ValueError(f"`values` must hold at least one number, and none beyond {LARGEST_NUMBER}")
-        names = _read_columns(record)
-        if names and len(names) != len(values):
-            raise ValueError(f"`columns` has {len(names)} names for {len(values)} numbers in `values`")
-        if names and columns and list(names) != columns:
-            values = [values[place] for place in places_of(tuple(columns), names)]
-        width = width or len(values)
-        if len(values) != width:
-            raise ValueError(f"`values` has {len(values)} numbers where {width} were expected")
-        if columns is not None and not columns:
-            columns.extend(names)
-        return array("d", values)  # a quarter of a list's size
-
-    return read
 
 
 def embedding_reader(kind: EmbeddingKind) -> Reader:
@@ -244,11 +215,10 @@ _READERS: dict[str, dict[str, Reader]] = {
 }
 
 
-def readers_for(fields: set[str], width: int | None = None, columns: list[str] | None = None) -> dict[str, Reader]:
+def readers_for(fields: set[str]) -> dict[str, Reader]:
     """`wording` is the title and text where they may be absent."""
     fields = fields - {"wording"} if "text" in fields else fields
-    readers = {column: read for name in _READERS if name in fields for column, read in _READERS[name].items()}
-    return readers | ({"values": values_reader(width, columns)} if "values" in fields else {})
+    return {column: read for name in _READERS if name in fields for column, read in _READERS[name].items()}
 
 
 def write_prepared(documents: Documents, name: str, stale: Iterable[str]) -> list[Record]:

@@ -14,11 +14,11 @@ from rtk.core.documents import Label
 from rtk.core.terms import Terms
 from rtk.errors import DataError
 from rtk.io.fields import to_label
-from rtk.io.files import replace_file
+from rtk.io.files import MODEL_MAGIC, replace_file
 from rtk.io.ledger import Ledger
 
 FORMAT = 2
-MAGIC = b"rtk model\n"
+MAGIC = MODEL_MAGIC
 _HEADER = struct.Struct("<II")  # the format, and the CRC-32 of the rest
 _DTYPES = {"<f8", "<f4", "<i8", "<i4", "<u8"}
 
@@ -39,7 +39,6 @@ class ModelFile(msgspec.Struct):
     stages: list[SavedStage]
     ledger: Ledger
     examples: bytes | None = None
-    columns: list[str] = []
     unlabelled: bytes = b""
     example_tokens: Terms | None = None
 

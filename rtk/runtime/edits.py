@@ -15,6 +15,7 @@ _ABSENT = {
     "upper": fields.NO_TERMS,
     "weights": fields.NO_TERMS,
     "values": (),
+    "columns": (),
     "embeddings": (),
     "stamps": "",
     "ids": None,

@@ -12,6 +12,7 @@ from rtk.copies.finder import CopyFinder
 from rtk.copies.sketches import Sketch, sketch
 from rtk.copies.tables import repeat_keys, weight_keys
 from rtk.core.arrays import Array
+from rtk.core.attributes import Attributes
 from rtk.core.documents import Documents
 from rtk.errors import DataError
 from rtk.io.fields import readers_for
@@ -76,7 +77,8 @@ def _relatives(documents: Documents) -> tuple[Array, Array]:
 def _copies(documents: Documents) -> tuple[Array, list[Sketch]]:
     """For each record its first copy; and the sketches, if they are texts."""
     if documents.values:
-        return _first_equal(repeat_keys(np.array(documents.values, float), list(documents.ids))), []
+        attributes, table = Attributes.of(documents)
+        return _first_equal(repeat_keys(table, attributes.nominal, list(documents.ids))), []
     unread = [""] * len(documents)
     titles, texts = documents.titles or unread, list(documents.texts or unread)
     if wordless := [row for row, (title, text) in enumerate(zip(titles, texts)) if not title and not text]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from rtk.core.attributes import Attributes, Tabular
 from rtk.core.settings import same_setting
 from rtk.core.stage import Stage
 from rtk.errors import DataError
@@ -41,14 +42,19 @@ def _check_alike(ours: Model[Stage], theirs: Model[Stage]) -> None:
     if ours.is_empty() or theirs.is_empty():  # An empty shard never saw a stamp.
         ours.stamp = theirs.stamp if ours.is_empty() else ours.stamp
         return
-    if ours.columns and theirs.columns and ours.columns != theirs.columns:
-        raise DataError(
-            f"its columns are {listed(theirs.columns)}, and those of the first model {listed(ours.columns)}: "
-            "give every shard the same order with `rtk import --values`"
-        )
-    ours.columns = ours.columns or theirs.columns
+    if isinstance(ours.stage, Tabular) and isinstance(theirs.stage, Tabular):
+        _check_columns(ours.stage.attributes, theirs.stage.attributes)
     if not ours.stage.makes and any(mark.endswith(stamps.ON_THE_FLY) for mark in ours.stamp):
         raise DataError(f"each shard was weighted by what it held itself: {_STAGE_BY_STAGE}")
     marks = [model.stamp + [step.mark for step in model.earlier] for model in (theirs, ours)]
     if cause := stamps.difference(*marks):
         raise DataError(f"its records were prepared otherwise than those of the first: {cause}; {_STAGE_BY_STAGE}")
+
+
+def _check_columns(ours: Attributes, theirs: Attributes) -> None:
+    if ours.names and theirs.names and ours.names != theirs.names:
+        raise DataError(
+            f"its columns are {listed(theirs.names)}, and those of the first model {listed(ours.names)}: "
+            "give every shard the same order with `rtk import --values`"
+        )
+    ours.names = ours.names or theirs.names

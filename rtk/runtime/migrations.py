@@ -1,17 +1,46 @@
 """What keeps the files of earlier releases working. Nothing here may change once it is released."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from rtk.core.arrays import Array, no_floats, ratio
+from rtk.core.distance import Scale
 from rtk.io.ledger import Ledger
 from rtk.io.models import FORMAT, SavedStage, pack, unpack
 from rtk.runtime.registry import kind_of
 
 Body = dict[str, Any]
+
+
+@dataclass
+class _Format1Table:
+    """What a stage knew of its `values`, which were all numbers."""
+
+    numeric: bool = False
+    scaling: Scale | None = None
+    sums: Array | None = None
+    sizes: Array | None = None
+
+    def validate(self) -> None:
+        self.means()
+
+    def means(self) -> Array:
+        """To stand in for a missing number. Where they were not kept, the middle of each range has to do."""
+        if self.numeric and self.sums is not None and self.sizes is not None:
+            return ratio(self.sums.sum(1), self.sizes.sum())
+        return self.scaling.low + self.scaling.span / 2 if self.scaling else no_floats()
+
+    def additions(self, kind: str) -> Body:
+        added: Body = {"attributes": {"levels": [None] * len(self.means())}}
+        if kind == "regions":
+            added["by"] = "values" if self.numeric else "weights"
+        elif self.numeric and kind in ("linear", "soft-set"):
+            added["indicators"] = {"means": self.means()}
+        return added
 
 
 def _to_format_2(kind: str, body: bytes, path: Path) -> tuple[str, bytes]:
@@ -22,6 +51,8 @@ def _to_format_2(kind: str, body: bytes, path: Path) -> tuple[str, bytes]:
 
         detector = unpack(body, Format1Detector, path).upgraded()
         return kind_of(detector), pack(detector)
+    if kind in ("regions", "linear", "soft-set", "knn", "neighborhood"):
+        return kind, pack(unpack(body, Body, path) | unpack(body, _Format1Table, path).additions(kind))
     return "select-features" if kind == "selection" else kind, body
 
 

@@ -7,6 +7,7 @@ from typing import Generic
 
 from msgspec import Raw
 
+from rtk.core.attributes import Tabular
 from rtk.core.settings import same_setting
 from rtk.core.stage import Stage
 from rtk.core.terms import Terms
@@ -30,8 +31,6 @@ class Model(Generic[S_co]):
     """The training records of a classifier that is to go on learning."""
     path: Path | None = None
     """The file that it came from."""
-    columns: list[str] = field(default_factory=list)
-    """The names of its `values`, if its records had any. Their reader fills this in."""
     unlabelled: bytes = b""
     """The unlabelled records that go with the `examples`."""
     example_tokens: Terms | None = None
@@ -53,6 +52,12 @@ class Model(Generic[S_co]):
     def steps(self) -> list[Step[Stage]]:
         return [*self.earlier, self.own]
 
+    @property
+    def columns(self) -> list[str]:
+        """The names of the `values` in its input, if its records had any."""
+        first = self.steps[0].stage
+        return first.attributes.names if isinstance(first, Tabular) else []
+
     def input_marks(self) -> list[str]:
         """The marks that matter in the input of its first step."""
         return stamps.surviving(self.stamp, type(self.steps[0].stage))
@@ -67,7 +72,8 @@ class Model(Generic[S_co]):
     def require_settings(self, settings: Mapping[str, object]) -> None:
         """A model holds its settings, so an option may only repeat them."""
         for name, value in settings.items():
-            saved = getattr(self.stage, name, None)
+            owner = next((step.stage for step in reversed(self.steps) if name in step.stage.settings), self.stage)
+            saved = getattr(owner if name in ("delta", "scale") else self.stage, name, None)  # These may be a reduct's.
             if not same_setting(name, saved, value):
                 held = f", which has {saved}" if saved and isinstance(saved, str | int | float) else ""
                 raise UsageError(
@@ -82,7 +88,7 @@ class Model(Generic[S_co]):
             for step in self.earlier
         ]
         stages.append(SavedStage(kind_of(own), self.own.mark, False, Raw(pack(own))))
-        saved = ModelFile(own.command, self.stamp, stages, self.ledger, self.examples, self.columns)
+        saved = ModelFile(own.command, self.stamp, stages, self.ledger, self.examples)
         saved.unlabelled, saved.example_tokens = self.unlabelled, self.example_tokens
         write_model(path, saved)
 
@@ -106,6 +112,6 @@ def load_model(path: Path, kind: type[S], frozen: bool = True) -> Model[S]:
     if frozen and own.learns and own.makes:  # It is named by the bytes that were saved, in whatever format.
         last.mark = stamps.mark(own.command, bytes(saved.stages[-1].body))
     ledger = upgraded_ledger(saved.ledger, version)
-    model = Model(last, earlier, saved.stamp, ledger, saved.examples, path, saved.columns)
+    model = Model(last, earlier, saved.stamp, ledger, saved.examples, path)
     model.unlabelled, model.example_tokens = saved.unlabelled, saved.example_tokens
     return model

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rtk.core.attributes import Tabular
 from rtk.core.stage import Stage
 from rtk.errors import DataError
 from rtk.io.fields import read_stamp, readers_for
 from rtk.io.records import Reader, Record
+from rtk.io.values import ValuesReader
 from rtk.runtime import stamps
 from rtk.runtime.model import Model
 from rtk.runtime.registry import stage_class
@@ -38,8 +40,7 @@ class Plan:
             settled |= {step.stage.makes, *step.stage.invalidates}
         return needed | (set(wanted) - settled)
 
-    def readers(self, width: int | None = None, columns: list[str] | None = None) -> dict[str, Reader]:
-        """`width` is the count of `values` that a record must have, and `columns` are their names."""
+    def readers(self) -> dict[str, Reader]:
         first, last = self.steps[0].stage, self.steps[-1].stage
         other = "the model's training data" if self.from_saved_model else "the first record"
         segments_in_passing = "text" in first.reads() and first is not last
@@ -59,8 +60,8 @@ class Plan:
                     )
             if self.leak_proof and stamps.OWN_LABEL in stamp.split():
                 raise ValueError(
-                    "`rtk select-features` chose this record's terms with its own label, which would leak into the "
-                    "score: select inside the folds, with `rtk classify --folds N --select METHOD`"
+                    "`rtk select-features` chose this record's terms or columns with its own label, which would leak "
+                    "into the score: select inside the folds, with `rtk classify --folds N --select METHOD`"
                 )
 
         def read(record: Record) -> str:
@@ -72,7 +73,15 @@ class Plan:
                 raise ValueError(f"no `text` field, which {other} has, for character n-grams")
             return stamp
 
-        return {"stamps": read} | readers_for(self.fields(), width, columns)
+        return {"stamps": read} | readers_for(self.fields()) | self.values_readers()
+
+    def values_readers(self) -> dict[str, Reader]:
+        """Records must have the columns that the first stage knows."""
+        first = self.steps[0]
+        if "values" not in first.reads() or not isinstance(first.stage, Tabular):
+            return {}
+        needed = first.stage.needed_columns() if first.mode == "apply" else None
+        return ValuesReader(first.stage.attributes, needed).readers()
 
     def _learnt_on_the_fly(self, marks: list[str]) -> str | None:
         commands = [stamps.command_of(mark) for mark in marks if mark.endswith(stamps.ON_THE_FLY)]

@@ -69,8 +69,10 @@ def for_classifier(settings: dict[str, Any], selection: dict[str, Any], planner:
     method = settings.get("method") or _default_method(paper, numeric and not _has_list(planner.first, "label"))
     kind = stage_class(method, Classifier)
     settings = settings | {"method": method, "numeric": numeric}
+    if selection.get("method") == "reduct":
+        return _after_reduct(kind, settings, selection)
     if selection and (numeric or planner.holds == {"weights"}):
-        raise UsageError("--select and --features need text or tokens")
+        raise UsageError("--select and --features need text or tokens; for `values` there is --select reduct")
     if numeric:
         return Model(Step(kind.configured(settings), "fit"))
 
@@ -91,8 +93,17 @@ def for_classifier(settings: dict[str, Any], selection: dict[str, Any], planner:
     return Model(Step(kind.configured(settings), "fit"), earlier, planner.marks)
 
 
+def _after_reduct(kind: "type[Classifier]", settings: dict[str, Any], selection: dict[str, Any]) -> "Model[Classifier]":
+    """--delta and --scale are for the reduct, and also for a classifier that has them."""
+    if not settings["numeric"] or "top" in selection:
+        raise UsageError("--select reduct needs `values`, and finds the number of columns itself")
+    shared = {name: settings[name] for name in ("delta", "scale") if name in settings}
+    own = {name: value for name, value in settings.items() if name in kind.settings or name not in shared}
+    return Model(Step(kind.configured(own), "fit"), [_step("reduct", whole=True, **shared)])
+
+
 def for_regions(registry: "Registry", planner: Planner, lasting: bool) -> "Model[Registry]":
-    earlier = _run_on_the_fly(planner) if lasting and not registry.numeric else []
+    earlier = _run_on_the_fly(planner) if lasting and registry.by == "weights" else []
     streams = all(step.mode == "stream" for step in earlier)
     return Model(Step.learning(registry), earlier if streams else [], planner.marks)
 

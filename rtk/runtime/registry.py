@@ -13,12 +13,14 @@ CLASSIFIERS = {
     "soft-set": "rtk.classifiers.soft_set.SoftSet",
     "knn": "rtk.classifiers.neighbours.Knn",
     "neighborhood": "rtk.classifiers.neighbours.Neighborhood",
+    "rules": "rtk.classifiers.rules.classifier.Rules",
 }
 # The default stage of a preparing command bears the command's name.
 STAGES = CLASSIFIERS | {
     "dedup": "rtk.copies.marker.CopyMarker",
     "segment": "rtk.text.segmenter.Segmenter",
     "select-features": "rtk.selection.selector.Selector",
+    "reduct": "rtk.selection.reduct.Reduct",
     "dictionary": "rtk.selection.dictionary.DictionarySelector",
     "tolerance": "rtk.tolerance.bounded.BoundedTolerance",
     "published-tolerance": "rtk.tolerance.published.PublishedTolerance",

@@ -36,7 +36,7 @@ def answered(documents: Documents) -> list[Record]:
 
 def predict(source: Source, model: Model[Classifier], plan: Plan) -> Iterator[bytes]:
     classifier = model.stage
-    readers = replace(plan, lasting=True).readers(len(classifier.vocabulary), model.columns or None)
+    readers = replace(plan, lasting=True).readers()
     if classifier.embedding and classifier.uses_embeddings:
         readers["embeddings"] = fields.embedding_reader(classifier.embedding)
     return flow(source, readers, plan.steps, lambda batch: source.encode(answered(batch)))
@@ -48,11 +48,11 @@ def train(
     """A state keeps its records and learns from all of them again, so it equals one run on everything."""
     if model.path and model.examples is None:
         raise DataError(f"{model.path}: --save keeps no records to learn on from: start a new model with --state")
-    width = len(model.stage.vocabulary) or None
+    known = Plan(model.steps, None).values_readers()  # A state's columns outlast what it has learnt.
     model.earlier, model.own = [step.unlearnt() for step in model.earlier], model.own.unlearnt()
     model.stage.shard = shard
     plan = Plan(model.steps, model.input_marks(), model.path is not None, lasting=True)
-    plain = plan.readers(width, model.columns)
+    plain = plan.readers() | known
     readers = _teaching(plain, model.stage, has_unlabelled=bool(unlabelled or model.unlabelled))
     examples = Examples()
     batches = [examples.restore(model, readers)] if model.examples else []
@@ -85,7 +85,7 @@ def cross_validate(
     """Every record, with the answers of a model that learnt from the other folds."""
     from rtk.runtime.folds import copy_readers, deal
 
-    plain = copy_readers(model.stage.numeric) | replace(plan, leak_proof=True).readers(columns=model.columns)
+    plain = copy_readers(model.stage.numeric) | replace(plan, leak_proof=True).readers()
     readers = _teaching(plain, model.stage, has_unlabelled=bool(unlabelled))
     documents = Documents.join(list(segmented(_settling(source, model.stage), readers, plan.steps)))
     folds, is_copy = deal(documents, count, seed)
@@ -97,7 +97,6 @@ def cross_validate(
     for fold in source.track(range(count)):
         fresh = _unlearnt(model)
         fresh.stage.runners_up, fresh.stage.explain = model.stage.runners_up, model.stage.explain
-        fresh.stage.columns = model.columns
         _fit(fresh, documents.take(np.flatnonzero((folds != fold) & ~is_copy)), replace(others))
         rows = np.flatnonzero(folds == fold)
         for span in spans(0, len(rows), _PREDICTED_AT_ONCE):

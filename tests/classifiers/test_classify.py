@@ -32,14 +32,15 @@ def test_raw_text_with_explanations(method):
     assert next(api.evaluate(output))["accuracy"] > 0.85
     for record in output:
         assert record["confidence"] + sum(column(record["runners_up"], "confidence")) == pytest.approx(1, abs=1e-5)
-        assert record["explanation"] and all(term in record["text"] for term in record["explanation"])
+        if method != "rules":  # Its explanation is a rule.
+            assert record["explanation"] and all(term in record["text"] for term in record["explanation"])
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_values(method):
     output = list(api.classify(sample("fruit"), method=method, folds=4, explain=True))
     assert column(output, "id") == column(sample("fruit"), "id")
-    assert next(api.evaluate(output))["accuracy"] > (0.6 if method == "linear" else 0.9)
+    assert next(api.evaluate(output))["accuracy"] > {"linear": 0.6, "rules": 0.85}.get(method, 0.9)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -110,7 +110,7 @@ def test_records(command, options, fields):
     }
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.txt", "a.xlsx"])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.txt", "a.xlsx", "a.arff", "table.csv"])
 def test_import(name):
     book = openpyxl.Workbook()
     book.active.append(["text", "time"])
@@ -120,6 +120,8 @@ def test_import(name):
         "a.csv": (EXAMPLES / "news.csv").read_bytes()[:400],
         "a.jsonl": jsonl([sample("fruit")[0], {"id": [1], "content": ["a"], "date": "May 1, 2023"}]),
         "a.txt": "主队赢球\t体育\n股价上涨\t财经\n".encode(),
+        "a.arff": b"@attribute a {x,'y z'}\n@attribute b real\n@attribute c date yyyy\n@data\n'y z',1,2024\n{1 2}",
+        "table.csv": (EXAMPLES / "loans.csv").read_bytes()[:300].rpartition(b"\n")[0],
         "a.xlsx": Path("clean.xlsx").read_bytes(),
     }[name]
     assert outcomes(name, mutations(data, 200), lambda: api.read(name)) == {"result", "error"}

@@ -23,10 +23,10 @@ def equal_rows_are_repeats(table: Array, nominal: Array) -> bool:
     return bool(is_measured and twins_by_chance < CHANCE_TWINS)
 
 
-def repeat_keys(table: Array, nominal: Array, ids: list[str | None]) -> list[object]:
+def repeat_keys(table: Array, ids: list[str | None], nominal: Array | None = None) -> list[object]:
     """A row and its repeats have the same key. Where equal rows prove nothing, the id must be the same too."""
     keys = row_keys(table).tolist()
-    if equal_rows_are_repeats(table, nominal):
+    if equal_rows_are_repeats(table, np.zeros(table.shape[1], bool) if nominal is None else nominal):
         return list(keys)
     return [(key, row if name is None else name) for row, (key, name) in enumerate(zip(keys, ids))]
 

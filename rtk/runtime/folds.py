@@ -78,7 +78,7 @@ def _copies(documents: Documents) -> tuple[Array, list[Sketch]]:
     """For each record its first copy; and the sketches, if they are texts."""
     if documents.values:
         attributes, table = Attributes.of(documents)
-        return _first_equal(repeat_keys(table, attributes.nominal, list(documents.ids))), []
+        return _first_equal(repeat_keys(table, list(documents.ids), attributes.nominal)), []
     unread = [""] * len(documents)
     titles, texts = documents.titles or unread, list(documents.texts or unread)
     if wordless := [row for row, (title, text) in enumerate(zip(titles, texts)) if not title and not text]:

@@ -19,7 +19,7 @@ Tile = tuple[int, int, Array]
 SLACK = 1e-9
 """A distance this near to δ is δ: 0.1 + 0.2 is not above 0.3."""
 TILE_ROWS, TILE_COLUMNS = 256, 1024
-_CELLS = 1 << 22
+_CELLS, _CACHED_CELLS = 1 << 22, 1 << 14
 _RADIUS_SAMPLE, _RADIUS_NEIGHBOURS = 300, 5
 
 
@@ -143,8 +143,11 @@ def distinct(points: Points) -> tuple[Points, Array]:
 
 def row_keys(table: Array) -> Array:
     """A 64-bit hash of each row."""
-    cells = (table + 0.0).view(np.uint64)  # Adding 0.0 mends -0.0.
-    keys: Array = mixed(mixed(cells) + np.arange(table.shape[1], dtype=np.uint64)).sum(1)
+    keys, columns = np.empty(len(table), np.uint64), np.arange(table.shape[1], dtype=np.uint64)
+    step = _CACHED_CELLS // max(table.shape[1], 1) + 1
+    for row in range(0, len(table), step):
+        cells = (table[row : row + step] + 0.0).view(np.uint64)  # Adding 0.0 mends -0.0.
+        keys[row : row + step] = mixed(mixed(cells) + columns).sum(1)
     return keys
 
 

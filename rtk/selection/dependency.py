@@ -21,8 +21,6 @@ def automatic_radius(points: Table, classes: Array) -> float:
     At 0, any two or three columns of measurements would tell all objects apart, by chance. This asks a reduct to
     keep the classes about half as far apart as all columns do.
     """
-    if not points.numbers.size:
-        return 0.0
     sample, distances = np.arange(0, len(points), len(points) // _SAMPLE + 1), []
     for number in np.unique(classes[sample]).tolist():
         members, others = sample[classes[sample] == number], np.flatnonzero(classes != number)

@@ -60,10 +60,11 @@ class Reduct(Selection, Tabular):
             raise DataError(f"every record has the label {labels[0]!r}; a reduct needs two classes")
         self.attributes, coded = Attributes.of(documents)
         nominal = self.attributes.nominal
-        scaled = Scale.fit(coded, self.scale)(coded, nominal)
-        measured = [levels != [] for levels in self.attributes.levels]
-        points = Table.of(scaled[:, measured], nominal[measured])
-        self.radius = automatic_radius(points, classes) if self.delta is None else self.delta
+        has_numbers = None in self.attributes.levels
+        scaled = Scale.fit(coded, self.scale)(coded, nominal) if has_numbers else coded
+        self.radius = self.delta or 0.0
+        if has_numbers and self.delta is None:
+            self.radius = automatic_radius(Table.of(scaled, nominal), classes)
         search = ReductSearch(DecisionTable(scaled, nominal, classes, self.radius))
         if search.fewest == len(classes):
             advice = ": give a smaller --delta" if self.radius else ""
@@ -73,7 +74,7 @@ class Reduct(Selection, Tabular):
         self.chosen, self.core = search.reduct()
         doubtful = (search.doubtful_count(self.chosen[: size + 1]) for size in range(len(self.chosen)))
         self.dependencies = [1 - count / len(classes) for count in doubtful]
-        self.sources = np.unique(self._digests(documents, coded))
+        self.sources = np.sort(self._digests(documents, coded))
 
     def listing(self) -> list[dict[str, object]]:
         """The most telling first, each with what it adds to those before it."""

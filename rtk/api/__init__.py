@@ -73,9 +73,9 @@ def read(*paths: PathLike, **options: Any) -> Iterator[dict[str, Any]]:
     return run(Import, _files(paths), options)
 
 
-def inspect(model: PathLike) -> Iterator[dict[str, Any]]:
+def inspect(model: PathLike, *, fields: Sequence[str] = ()) -> Iterator[dict[str, Any]]:
     """A record on the model, and then one for each of its events, topics, classes or rules."""
-    return run(Inspect, _files([model]), {})
+    return run(Inspect, _files([model]), {"fields": fields})
 
 
 def merge(models: Sequence[PathLike], *, save: PathLike) -> None:

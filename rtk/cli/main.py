@@ -8,12 +8,12 @@ import sys
 import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 from rtk import __version__
-from rtk.cli.parameters import typer_function
+from rtk.cli.parameters import plain_call, typer_function
 from rtk.cli.streams import is_fresh_output, tell
 from rtk.commands import COMMANDS, command_class
 from rtk.errors import RtkError, StopSignalError, UnmetError, UpstreamError, UsageError, printable
@@ -83,7 +83,8 @@ def main() -> NoReturn:
 def _run(called: list[str]) -> int:
     name = " ".join(["rtk", *called])
     try:
-        application(called or COMMANDS)(prog_name="rtk")
+        _call(called)
+        return 0
     except SystemExit as stop:
         if stop.code and sys.argv[1:]:
             _mark_failure(f"{name}: wrong call")
@@ -102,6 +103,15 @@ def _run(called: list[str]) -> int:
         _mark_failure(message)
         return 2 if isinstance(error, UsageError) else 1
     return 1
+
+
+def _call(called: list[str]) -> None:
+    group: Any = typer.main.get_command(application(called or COMMANDS))
+    call = called and plain_call(command_class(called[0]), group.commands[called[0]], sys.argv[2:])
+    if call:
+        call()
+    else:
+        group(prog_name="rtk")
 
 
 def _described(error: Exception) -> str:

@@ -144,6 +144,14 @@ def test_progress_shows_on_a_terminal():
     assert b"rtk segment:" in os.read(screen, 4096)
 
 
+def test_a_right_call_loads_no_pydantic_and_a_wrong_value_is_explained():
+    done = shell("python -X importtime -m rtk select-features --top 3 --method=df", TOKENS)
+    assert done.returncode == 0 and b"pydantic" not in done.stderr
+    for value in ("0", "x", "1.5"):
+        done = shell(f"rtk select-features --top {value}")
+        assert done.returncode == 2 and b"Invalid value for '--top'" in done.stderr
+
+
 def test_help_version_and_completion_are_light():
     done = shell("python -X importtime -m rtk --help")
     assert all(name.encode() in done.stdout for name in COMMANDS)

@@ -27,7 +27,10 @@ def classify(options):
 
 SMALL = ("10", "1x")
 TOKENS = "test -e tokens || rtk segment a >tokens"
+EVENTS = "test -e events || rtk detect a >events"
+SEEDS = "head -n 10 a >seeds"
 STAGES = "rtk segment {0} | rtk select-features --{1} f.rtk | rtk weight --{1} w.rtk | rtk classify --{1} m.rtk"
+FEW_LABELS = "rtk classify --unlabelled a --save m.rtk few >/dev/null; rtk classify --load m.rtk b"
 LEARN_AND_PREDICT = '(list(api.classify(read("a"), save="m.rtk")) and api.classify(read("b"), load="m.rtk"))'
 
 JOBS = {
@@ -44,13 +47,23 @@ JOBS = {
         Job("segment", "rtk segment a", "peer segment"),
         Job("segment, Python", python('api.segment(read("a"))'), "peer segment"),
         Job("segment --engine jieba", "rtk segment --engine jieba a", sizes=SMALL),
+        Job("dedup", "rtk dedup a", "segment"),
+        Job("dedup, Python", python('api.dedup(read("a"))'), "segment, Python"),
+        Job("track", "rtk track --seeds seeds a", "peer detect", before=SEEDS),
+        Job("track, Python", python('api.track(read("a"), seeds="seeds")'), "peer detect", before=SEEDS),
         Job("import", "rtk import --format json a"),
         Job("select-features dictionary", "rtk select-features --method dictionary tokens", before=TOKENS),
         Job("tolerance", "rtk tolerance tokens", before=TOKENS),
         Job("weight", "rtk weight tokens", before=TOKENS),
         Job("merge", "rtk merge w.rtk w.rtk --save m.rtk", before=f"{TOKENS}; rtk weight --save w.rtk tokens"),
-        Job("evaluate", "rtk evaluate events", before="rtk detect a >events"),
-        Job("report", "rtk report --html page.html events", before="test -e events || rtk detect a >events"),
+        Job("evaluate", "rtk evaluate events", before=EVENTS),
+        Job("report", "rtk report --html page.html events", before=EVENTS),
+        Job("report --since", "rtk report --since 7d --sort growth events", before=EVENTS),
+        Job("report, Python", python('api.report(read("events"))'), before=EVENTS),
+        Job("export", "rtk export events", before=EVENTS),
+        Job("export, xlsx", "rtk export --output events.xlsx events", before=EVENTS),
+        Job("export, Python", python('api.export(read("events"), output="events.csv") or ()'), before=EVENTS),
+        Job("inspect", "rtk inspect feed.rtk", before="rtk detect --save feed.rtk a"),
     ],
     "classes": [
         *(Job(f"peer {name}", f"$PEERS classify {name} a b") for name in ("svm-chars", "svm", "knn", "fasttext")),
@@ -66,6 +79,8 @@ JOBS = {
             f"{STAGES.format('a', 'save')} >/dev/null; {STAGES.format('b', 'load')}",
             "peer svm",
         ),
+        Job("classify --unlabelled", f"head -n 200 a >few; {FEW_LABELS}", "peer svm-chars", sizes=("1x", "10x")),
+        Job("classify rules", classify("--method rules"), "peer svm"),
         Job("classify knn", classify("--method knn"), "peer knn"),
         Job("classify neighborhood", classify("--method neighborhood"), "peer knn"),
         Job("classify soft-set", classify("--method soft-set --features 2800"), "peer svm"),
@@ -74,6 +89,11 @@ JOBS = {
             Job(f"select-features {method}", f"rtk segment a | rtk select-features --method {method}", "peer svm")
             for method in ("chi2-star", "chi2", "ig", "df", "nmifs")
         ),
+    ],
+    "lists": [
+        Job("peer tags", "$PEERS tags a b"),
+        Job("classify", classify(""), "peer tags"),
+        Job("classify, Python", python(LEARN_AND_PREDICT), "peer tags"),
     ],
     "values": [
         Job("peer regions", "$PEERS regions 0.21 a b"),
@@ -86,7 +106,7 @@ JOBS = {
         Job("regions, every pair", "rtk regions --delta 100 all"),
         *(
             Job(f"classify --folds {method}", f"rtk classify --folds 2 --method {method} all", sizes=SMALL)
-            for method in ("knn", "neighborhood", "soft-set", "linear")
+            for method in ("knn", "neighborhood", "soft-set", "linear", "rules")
         ),
     ],
 }

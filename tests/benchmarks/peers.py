@@ -4,6 +4,7 @@ peers.py segment  {jieba,rjieba} {words,nouns} FILE
 peers.py detect   {jieba,rjieba} {words,nouns} FILE [THRESHOLD]
 peers.py cluster  FILE THRESHOLD
 peers.py classify {svm,svm-chars,knn,fasttext} TRAIN TEST
+peers.py tags     TRAIN TEST
 peers.py regions  DELTA BASE ADDED
 """
 
@@ -115,6 +116,25 @@ def classify(method, train_path, test_path):
     dump(data[2], "predicted", by_fasttext(*data) if method == "fasttext" else by_scikit_learn(method, *data))
 
 
+def tags(train_path, test_path):
+    """An SVM for each label. A record gets those that claim it, or else the one that comes nearest."""
+    import numpy as np
+    from sklearn import multiclass, pipeline, preprocessing, svm
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    train, test, binariser = load(train_path), load(test_path), preprocessing.MultiLabelBinarizer()
+    views = pipeline.make_union(
+        TfidfVectorizer(analyzer=analyser("rjieba", "words"), sublinear_tf=True),
+        TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True),
+    )
+    model = pipeline.make_pipeline(views, multiclass.OneVsRestClassifier(svm.LinearSVC(class_weight="balanced")))
+    model.fit(texts(train), binariser.fit_transform([record["label"] for record in train]))
+    margins = model.decision_function(texts(test))
+    claimed = margins > 0
+    claimed[np.arange(len(test)), margins.argmax(axis=1)] = True
+    dump(test, "predicted", map(list, binariser.inverse_transform(claimed)))
+
+
 def regions(delta, base_path, added_path):
     """A k-d tree for the first objects, and then the paper's update for each of the others."""
     import numpy as np
@@ -139,4 +159,4 @@ def regions(delta, base_path, added_path):
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (segment, detect, cluster, classify, regions)}[sys.argv[1]](*sys.argv[2:])
+    {job.__name__: job for job in (segment, detect, cluster, classify, tags, regions)}[sys.argv[1]](*sys.argv[2:])

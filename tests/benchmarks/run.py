@@ -74,6 +74,8 @@ def compare(corpus, size, jobs, repeats):
 def speed(found, options):
     header("Corpus", "Size", "Job", "Seconds", "MB", "Peer / rtk", "Cost / B-cubed F1, or macro-F1")
     for name, kind, paths in found:
+        if kind == "classes" and isinstance(corpora.read(paths[0])[0]["label"], list):
+            kind = "lists"
         for size in options.sizes.split(","):
             possible = [job for job in JOBS[kind] if size in job.sizes]
             wanted = [job for job in possible if re.search(options.only, f"{name} {job.name}")]

@@ -67,7 +67,7 @@ class Linear(Featured):
         with ThreadPoolExecutor(2) as pool:
             if documents.embeddings or len(self.unlabelled):
                 folds = self.folds(matrix, strata, calibration.ENOUGH_TO_COMPARE)
-                if not documents.embeddings and self_training.are_too_few(folds, members):
+                if not documents.embeddings and self_training.are_like_keywords(matrix, members.width, folds):
                     folds = []
                 self._try_additions(TrainingSet(members, self.lists, folds, pool), matrix, classes, documents)
                 if self.uses_embeddings or self.uses_unlabelled or len(folds) == len(usual_folds):
@@ -78,7 +78,8 @@ class Linear(Featured):
     def _try_additions(self, training: TrainingSet, matrix: Sparse, classes: Array, documents: Documents) -> None:
         embedded = [training.embedding_view(_with_constant(documents))] if documents.embeddings else []
         alone = self._fit_views(training, matrix, classes, documents, embedded)
-        if len(self.unlabelled):
+        can_be_tested = training.folds or self_training.are_like_keywords(matrix, len(self.classes), [])
+        if len(self.unlabelled) and can_be_tested:
             wider, everything = copy(self), Documents.join([_wording(documents), _wording(self.unlabelled)])
             wider.vocabulary = Vocabulary(sorted(everything.weights.compact().vocabulary))
             helped = wider._fit_views(training, wider._matrix(everything), classes, everything, embedded)

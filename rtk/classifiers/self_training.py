@@ -28,7 +28,7 @@ IMAGINED_RIGHT = 2
 PENALTY = 0.6
 USUAL_GAIN, LEAST_AGREEMENT = 2.5, 0.85
 """Where nothing can be held out: the gain over ln(classes), and how many labels the guesses must bear out."""
-FEW_HELD_OUT, FEW_A_CLASS = 40, 3
+FEW_HELD_OUT, FEW_A_CLASS, FEW_TERMS = 40, 3, 50
 MOST_CELLS = 1 << 22
 """Of unlabelled records × classes, and of features × classes. Beyond that, the commonest features are used."""
 
@@ -84,9 +84,10 @@ def _corrected(shares: Array, held_members: Array, held_labels: Array) -> Array:
     return corrected
 
 
-def are_too_few(folds: list[Array], members: Sparse) -> bool:
-    """Whether held-out records could show so little that `agreement` is the better test, as with a few keywords."""
-    return sum(map(np.count_nonzero, folds)) <= FEW_HELD_OUT and len(members) <= FEW_A_CLASS * members.width
+def are_like_keywords(terms: Sparse, classes: int, folds: list[Array]) -> bool:
+    """Whether the labelled records are so few and brief that `agreement` is a better test than holding some out."""
+    are_few = sum(map(np.count_nonzero, folds)) <= FEW_HELD_OUT and len(terms) <= FEW_A_CLASS * classes
+    return are_few and bool(terms.sizes.mean() <= FEW_TERMS)
 
 
 def view(features: Sparse, training: TrainingSet, unseen: Sequence[Matrix]) -> View:

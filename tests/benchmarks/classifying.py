@@ -30,6 +30,7 @@ KEYWORDS = {
 }
 """Model-written from the names of the classes of `headlines` and `takeaway`, once, and never revised."""
 ARCHIVE, DRAWS, TOLERATED = 2000, 2, 0.005
+SIZES = 6, 20, 60, 200, 800, 4000
 SKEWS = {
     "even": (),
     "labelled skewed": ("labelled",),
@@ -110,7 +111,7 @@ def unlabelled_harm(found, options):
     texts = {name: corpora.read(paths[0]) for name, kind, paths in found if kind == "classes"}
     for name, train, test in _corpora(found, options):
         foreign = texts["headlines" if name == "takeaway" else "takeaway"]
-        for size in (6, 20, 60, 200, 800, 4000):
+        for size in SIZES:
             changes = {}
             for situation, seed in product(SKEWS, range(DRAWS if size < 800 else 1) if size < len(train) else []):
                 few, asked, archive = _draw(train, test, foreign, size, situation, seed)

@@ -17,7 +17,7 @@ from rtk.runtime.examples import Examples, lines_source
 from rtk.runtime.model import Model
 from rtk.runtime.planner import Plan
 from rtk.runtime.source import Source
-from rtk.runtime.steps import flow, segmented
+from rtk.runtime.steps import flow, passed_on, segmented
 from rtk.runtime.storage import Storage
 from rtk.runtime.unlabelled import Sample
 
@@ -39,7 +39,7 @@ def predict(source: Source, model: Model[Classifier], plan: Plan) -> Iterator[by
     readers = replace(plan, lasting=True).readers()
     if classifier.embedding and classifier.uses_embeddings:
         readers["embeddings"] = fields.embedding_reader(classifier.embedding)
-    return flow(source, readers, plan.steps, lambda batch: source.encode(answered(batch)))
+    return flow(source, readers, plan.steps, lambda batch: source.encode(answered(batch)), passed_on)
 
 
 def train(

@@ -2,10 +2,10 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from rtk.io.fields import STAMP
-from rtk.io.lines import read_chunks
 from rtk.io.records import Reader, encode, plainly_named
 from rtk.runtime.source import Source
 
@@ -27,7 +27,7 @@ class Sample:
 
     def read(self, path: Path, like: Source, readers: Mapping[str, Reader]) -> None:
         """Add the records of a file. Its bad lines fare as those of the other source."""
-        source = Source(read_chunks([str(path)]), [path], rejects=like.rejects, notify=like.notify, append_rejects=True)
+        source = replace(like.other(path), rejects=like.rejects, append_rejects=True)
         is_cut = False
         for documents in source.batches(readers):
             is_cut |= self._add(encode(map(plainly_named, documents.records), _KEPT))

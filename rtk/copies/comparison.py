@@ -23,6 +23,8 @@ INSERTED_SHARE = 1 / 3
 ENOUGH_FOR_ANOTHER_ENDING, ENOUGH_FOR_ANOTHER_HEADER = 36, 300
 LONG_TEXT = 600
 """A text that shares this much may have any ending and any dateline."""
+SHORT_NOTICE = 400
+"""Texts that share less may differ in their meaning by one added word."""
 SHARED_FOR_EACH_CORRECTION = 1200
 LONGEST_NAME, LONGEST_HEADER = 24, 180
 SAME_WORDING, SAME_TITLE, TITLE_IN_BODY = 0.4, 0.6, 0.2
@@ -65,6 +67,11 @@ class Difference(NamedTuple):
         if self.ours and self.theirs:
             return True
         return bool(self.before and self.after and _NUMERAL_OR_NEGATION.fullmatch(self.ours + self.theirs))
+
+    @property
+    def adds_a_word(self) -> bool:
+        """Inside a clause, where it may make another name: 印度央行 and 印度尼西亚央行."""
+        return bool(self.before and self.after) and min(self.sizes) == 0 and max(self.sizes) <= LONGEST_NAME
 
     @property
     def sizes(self) -> tuple[int, int]:
@@ -145,6 +152,8 @@ def _are_those_of_a_repost(differences: list[Difference], shared: int) -> bool:
     for place, difference in enumerate(differences):
         is_header = place == 0 and not difference.before
         is_ending = place == len(differences) - 1 and not difference.after
+        if difference.adds_a_word and shared < SHORT_NOTICE:
+            return False
         if not difference.replaces:
             inserted += 0 if is_header or is_ending else max(difference.sizes)
         elif place == 0 and _is_another_header(difference, shared):

@@ -63,12 +63,19 @@ def test_two_reposts_are_copies_without_their_original():
         ("临川交易所综合指数今日收报310", "临川交易所综合指数今日收报3105"),
         ("董事会同意星澜科技收购封装厂的方案", "董事会不同意星澜科技收购封装厂的方案"),
         ("晨光社4月2日电，央行今日开展50亿元逆回购操作。", "晨光社4月3日电，央行今日开展50亿元逆回购操作。"),
+        ("印度央行宣布维持基准利率不变，符合市场预期。", "印度尼西亚央行宣布维持基准利率不变，符合市场预期。"),
+        (NOTICE.format("临川银行", 20), NOTICE.format("临川农商银行", 20)),
         (HEADLINE, HEADLINE + "。" + ARTICLE),
         ("", ""),
     ],
 )
 def test_other_names_numbers_or_news_make_no_copy(pair):
     assert firsts(*pair) == firsts(*reversed(pair)) == [0, 1]
+
+
+def test_a_long_text_may_gain_a_word():
+    text = ARTICLE + NOTICE.format("星澜科技", 20)
+    assert firsts(text, text.replace("两条公路", "两条主要公路")) == [0, 0]
 
 
 def test_a_new_title_must_belong_to_the_body():

@@ -72,7 +72,8 @@ def _in_clauses(texts: Sequence[str]) -> list[str]:
     marks = np.flatnonzero(kinds[1:-1] == _MARK) + 1
     signs, before, after = units[marks], kinds[marks - 1], kinds[marks + 1]
     between_words = (signs == ord(" ")) & (before >= _LETTER) & (after >= _LETTER)
-    in_number = (after == _DIGIT) & ((signs == ord("-")) | ((signs == ord(".")) & (before == _DIGIT)))
+    parts_digits = ((signs == ord(".")) | (signs == ord(":"))) & (before == _DIGIT)
+    in_number = (after == _DIGIT) & ((signs == ord("-")) | parts_digits)
     breaks = marks[~between_words & ~in_number]
     units[breaks] = ord(BETWEEN_CLAUSES)
     kept = np.ones(len(units), bool)

@@ -35,15 +35,15 @@ class Dedup(Learner):
 
     def run(self) -> Iterator[bytes]:
         from rtk.copies.marker import CopyMarker, Sketcher
+        from rtk.io.fields import readers_for
         from rtk.runtime.model import Model
-        from rtk.runtime.planner import Plan
         from rtk.runtime.steps import Step, flow, passed_on
 
         storage, settings = self.storage(), self.settings()
         with storage.opened(CopyMarker, settings) as saved:
             model = saved or Model.of(CopyMarker(**settings))
             steps = [Step.learning(Sketcher()), model.own]
-            readers = Plan(steps, None).readers() | {"names": _written_id}
+            readers = readers_for({"text"}) | {"names": _written_id}
             with storage.keeping(self.source, model) as source:
                 yield from flow(source, readers, steps, self._written, passed_on)
 

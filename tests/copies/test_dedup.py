@@ -52,3 +52,10 @@ def test_long_texts_are_forgotten_sooner(monkeypatch):
     monkeypatch.setattr(marker, "CHARACTERS_A_TEXT", 1)
     monkeypatch.setattr(marker, "LEAST_CHARACTERS", 3 * len(NEWS[0]["text"]))
     assert column(api.dedup([*NEWS, NEWS[0], NEWS[-1]], horizon=30), "duplicate_of")[-2:] == [None, NEWS[-1]["id"]]
+
+
+def test_records_may_have_tokens_of_their_own_but_need_their_text():
+    record = NEWS[0] | {"tokens": ["地震"]}
+    assert column(api.dedup([record, record]), "duplicate_of") == [None, record["id"]]
+    with pytest.raises(api.DataError, match="no `text`"):
+        list(api.dedup([{"tokens": ["地震"]}]))

@@ -54,9 +54,13 @@ class Track(Learner):
             if self.threshold is not None:
                 tracker.least_confidence = self.threshold
             model = saved or recipes.for_detector(tracker, planner, None)
+            seen_before, seeds_before = tracker.seen, _seeds_of(tracker)
             if self.seeds:
                 self._watch(tracker, model, Path(self.seeds))
             yield from one_pass(self.source, storage, model, planner, self._written)
+            # Checkpoints follow records, so with no new record the new seeds would be lost.
+            if saved and self.state and tracker.seen == seen_before and _seeds_of(tracker) != seeds_before:
+                storage.write(model, self.source)
 
     def _watch(self, tracker: "Tracker", model: "Model[Stage]", path: Path) -> None:
         from rtk.runtime.tracking import marks_of, read_seeds
@@ -72,3 +76,7 @@ class Track(Learner):
 
         records = amend(documents.records, documents.answers)
         return self.source.encode([record for record in records if record["topics"] or not self.matching])
+
+
+def _seeds_of(tracker: "Tracker") -> list[tuple[str, bytes]]:
+    return [(topic.name, topic.digest) for topic in tracker.topics]

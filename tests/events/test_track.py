@@ -10,7 +10,7 @@ from rtk import api
 from rtk.runtime.detecting import load_scorer
 from rtk.runtime.tracking import load_topic_scorer
 from tests.events import literal_detector, literal_tracker
-from tests.support import column, failure, jsonl, noticed, run, sample, stories
+from tests.support import column, failure, jsonl, noticed, parsed, run, sample, stories
 
 NEWS = sample("news")
 FIRSTS = list({record["label"]: record for record in reversed(NEWS)}.values())
@@ -82,6 +82,14 @@ def test_a_state_keeps_its_topics_until_the_seeds_change():
     assert notices == ["rtk track: no longer following chip: seeds has no seeds for it"]
     _, quake, typhoon = api.inspect("s.rtk")
     assert (quake["topic"], quake["learnt_from"], typhoon["seeds"]) == ("quake", 3, 1) and "地震" in quake["terms"]
+
+
+def test_new_seeds_are_kept_even_if_no_record_is_new():
+    for seed in NEWS[:2]:
+        list(api.track(NEWS[:4], seeds=[seed], state="s.rtk", resume=True, output="log"))
+    assert column(list(api.inspect("s.rtk"))[1:], "topic") == ["chip"]
+    list(api.track(NEWS[:6], state="s.rtk", resume=True, output="log"))
+    assert [list(record["topics"]) for record in parsed(Path("log").read_bytes())[4:]] == [[], ["chip"]]
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,8 @@ class Track(Learner):
         from rtk.runtime.planner import TEXT_FIELDS, Planner
         from rtk.runtime.tracking import load_topic_scorer
 
+        if str(self.seeds) == "-" and Path("-") in (self.source.paths or [Path("-")]):
+            raise UsageError("the seeds and the feed cannot both be standard input: give one of them as a file")
         storage = self.storage()
         with storage.opened(Tracker, {}) as saved:
             if not saved and not self.seeds:

@@ -108,6 +108,7 @@ def test_bad_seeds_are_refused(seeds, cause):
 
 def test_seeds_are_required_and_must_be_cut_as_the_feed_is():
     assert "give --seeds" in failure("rtk track", NEWS, status=2)
+    assert "both be standard input" in failure("rtk track --seeds -", NEWS, status=2)
     nouns = list(api.segment(NEWS, pos=["n"]))
     with pytest.raises(api.DataError, match="the same `rtk segment`"):
         tracked(FIRSTS, nouns)

@@ -154,4 +154,4 @@ def _table(events: list[Event], lines: list[dict[str, Any]], fields: Sequence[st
     for event, line in zip(events, lines):
         if event.span:
             line |= {"first_time": in_beijing_time(event.span.first), "last_time": in_beijing_time(event.span.last)}
-    return as_event_table(lines, [name for name in fields or _TABLE_COLUMNS if name in lines[0]])
+    return as_event_table(lines, fields or [name for name in _TABLE_COLUMNS if name in lines[0]])

@@ -178,3 +178,8 @@ def test_the_table():
         "3      3     3         3       +3      new  2026-04-29 21:59  2026-04-29 23:59  台风登陆      台风",
         "1      8     8         2       -4           2026-04-28 08:00  2026-04-29 09:00  灾区学校复课  灾区",
     ]
+
+
+def test_the_table_has_every_column_that_was_asked_for():
+    done = shell("rtk report --table --top 1 --fields event,growth", FEED)
+    assert done.stdout.decode().splitlines() == ["event  growth", "1      -"]

@@ -21,7 +21,7 @@ from rtk.runtime.page_data import Contents, html_page
 from rtk.runtime.source import Source
 
 _TABLE_COLUMNS = "event size distinct recent growth new first_time last_time headline terms".split()
-_DURATION = re.compile(r"\d+[smhdw]", re.IGNORECASE)
+_DURATION = re.compile(r"0*[1-9][0-9]{0,11}[smhdw]", re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"[:：时点]|T\d|\d{9}|[AP]\.?M", re.IGNORECASE)
 
 

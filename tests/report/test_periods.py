@@ -99,7 +99,7 @@ def test_order_and_choice(options, expected):
     ],
 )
 def test_a_period_that_makes_no_sense_is_a_wrong_call(options):
-    with pytest.raises(api.UsageError):
+    with pytest.raises(api.UsageError, match=r"--since|--until"):
         list(api.report(FEED, **options))
 
 

@@ -1,10 +1,13 @@
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from rtk.commands.base import Learner
 from rtk.commands.options import Option, Setting
+from rtk.errors import DataError
 
 if TYPE_CHECKING:
+    from rtk.copies.marker import CopyMarker
     from rtk.core.documents import Documents
     from rtk.io.records import Record
 
@@ -41,6 +44,8 @@ class Dedup(Learner):
 
         storage, settings = self.storage(), self.settings()
         with storage.opened(CopyMarker, settings) as saved:
+            if saved:
+                _require_whole_ids(saved.stage, storage.path)
             model = saved or Model.of(CopyMarker(**settings))
             steps = [Step.learning(Sketcher()), model.own]
             readers = readers_for({"text"}) | {"names": _written_id}
@@ -60,3 +65,14 @@ class Dedup(Learner):
 def _written_id(record: "Record") -> bytes:
     written = bytes(record.get("id", b""))
     return b"" if written in (b"null", b'""') else written
+
+
+def _require_whole_ids(marker: "CopyMarker", file: Path | None) -> None:
+    """They are written out as they are, and the marker knows nothing of JSON."""
+    import msgspec
+
+    try:
+        for first, _ in marker.texts:
+            msgspec.json.decode(first.decode(), type=msgspec.Raw)
+    except (ValueError, RecursionError):
+        raise DataError(f"{file}: damaged model file (ids)") from None

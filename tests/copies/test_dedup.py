@@ -2,11 +2,14 @@
 
 import random
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
 from rtk import api
 from rtk.copies import marker
+from rtk.copies.sketches import sketch
+from rtk.runtime.model import Model
 from tests.support import column, failure, run, sample
 
 NEWS = sample("news")
@@ -59,3 +62,10 @@ def test_records_may_have_tokens_of_their_own_but_need_their_text():
     assert column(api.dedup([record, record]), "duplicate_of") == [None, record["id"]]
     with pytest.raises(api.DataError, match="no `text`"):
         list(api.dedup([{"tokens": ["地震"]}]))
+
+
+def test_a_model_with_an_id_that_is_no_json_is_refused():
+    (text,) = sketch([""], [NEWS[0]["text"]])
+    Model.of(marker.CopyMarker(seen=1, texts=[(b'1,"label":', text)])).write(Path("m.rtk"))
+    with pytest.raises(api.DataError, match="damaged model file"):
+        list(api.dedup(NEWS, load="m.rtk"))

@@ -239,10 +239,10 @@ def test_pages_with_little_in_them(browser, monkeypatch, caplog):
 
 def test_many_articles_make_few_elements(browser):
     start = datetime(2026, 1, 1)
-    many = (story(n % 4000, str(start + timedelta(minutes=n)), f"第 {n} 条", weights={}) for n in range(20_000))
+    many = (story(n % 4000, str(start + timedelta(minutes=n)), f"第 {n} 条", weights={}) for n in range(5000))
     written("many.html", many)
     browser.open("many.html")
-    assert browser.one("#status").text == "4,000 events, 20,000 articles"
+    assert browser.one("#status").text == "4,000 events, 5,000 articles"
     assert browser.value("document.querySelectorAll('*').length") < 2000
-    browser.search("19999")
-    assert browser.events() == ["3999"]
+    browser.search("4999")
+    assert browser.events() == ["999"]

@@ -1,6 +1,6 @@
 """From records to a table, on standard output or in a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,8 +8,10 @@ from rtk.errors import DataError, UsageError, counted
 from rtk.io.columns import listed
 from rtk.io.exporters.cells import LONGEST_CELL
 from rtk.io.exporters.delimited import delimited
-from rtk.io.exporters.table import Table, to_row
+from rtk.io.exporters.table import Row, Table, to_row
 from rtk.io.files import replace_file
+from rtk.io.merges import read_merge
+from rtk.io.records import Record
 from rtk.runtime.source import Source
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
@@ -38,13 +40,19 @@ def exported(source: Source, output: Path | None) -> Iterator[bytes]:
 
 def _read(source: Source, must_fit: bool) -> Table:
     table = Table(source.fields or ())
-    for documents in source.batches({"row": partial(to_row, fields=source.fields)}):
+    merges_left_out = 0
+    for documents in source.batches({"row": partial(_read_row, fields=source.fields)}):
         for row in documents.answers["row"]:
-            table.add(row)
+            if row is None:
+                merges_left_out += 1
+            else:
+                table.add(row)
         if must_fit and (excess := _excess(table)):
             raise DataError(f"{excess}: write .csv, or export less")
     if excess := _excess(table):
         source.notify(f"{excess}, so it will not show all of this table")
+    if merges_left_out:
+        source.notify(f"left out, since --fields lacks `op` or `events`: {counted(merges_left_out, 'merge line')}")
     if table.long_texts:
         source.notify(
             f"a cell holds {LONGEST_CELL} characters, so further columns, which `rtk import` joins again, "
@@ -54,6 +62,12 @@ def _read(source: Source, must_fit: bool) -> Table:
     if absent and table.rows:
         source.notify(f"left empty, for being in no record: {listed(absent)}")
     return table
+
+
+def _read_row(record: Record, fields: Sequence[str] | None) -> Row | None:
+    """None for a merge that would lose its own fields, and so pass for a story."""
+    row = to_row(record, fields)
+    return None if not {"op", "events"} <= row.keys() and read_merge(record) else row
 
 
 def _excess(table: Table) -> str | None:

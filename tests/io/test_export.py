@@ -162,3 +162,11 @@ def test_a_failure_leaves_no_table_and_spares_the_old_one():
         "old.xlsx",
         "in.csv",
     }
+
+
+def test_a_merge_line_is_whole_or_left_out(caplog):
+    records = [{"event": 1, "title": "地震"}, {"op": "merge", "events": [1, 4], "event": 1}]
+    for fields, rows in [(["event", "op", "events"], 2), (["event", "title"], 1)]:
+        api.export(records, output="log.csv", fields=fields)
+        assert len(Path("log.csv").read_text().splitlines()) == 1 + rows
+    assert caplog.text.count("1 merge line") == 1

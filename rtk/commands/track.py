@@ -17,8 +17,9 @@ class Track(Learner):
     """Follow chosen stories through a feed.
 
     A topic is given by seeds: one or more stories, or a few keywords as the text. A story that has all the
-    keywords always matches. A topic learns from its sure matches, and so follows the story as it develops, while
-    its seeds keep it from drifting. No topic affects another. With --state, give --seeds again only to change them.
+    keywords, each as a whole word, matches. A topic learns from its sure matches, and so follows the story as it
+    develops, while its seeds keep it from drifting. No topic affects another. With --state, give --seeds again only
+    to change them.
 
     Reads: what detect reads. A seed also has a `label`, or else an `id`, which names its topic.
 
@@ -44,6 +45,8 @@ class Track(Learner):
         from rtk.runtime.planner import TEXT_FIELDS, Planner
         from rtk.runtime.tracking import load_topic_scorer
 
+        if str(self.seeds) == "-" and Path("-") in (self.source.paths or [Path("-")]):
+            raise UsageError("the seeds and the feed cannot both be standard input: give one of them as a file")
         storage = self.storage()
         with storage.opened(Tracker, {}) as saved:
             if not saved and not self.seeds:
@@ -54,9 +57,13 @@ class Track(Learner):
             if self.threshold is not None:
                 tracker.least_confidence = self.threshold
             model = saved or recipes.for_detector(tracker, planner, None)
+            seen_before, seeds_before = tracker.seen, _seeds_of(tracker)
             if self.seeds:
                 self._watch(tracker, model, Path(self.seeds))
             yield from one_pass(self.source, storage, model, planner, self._written)
+            # Checkpoints follow records, so with no new record the new seeds would be lost.
+            if saved and self.state and tracker.seen == seen_before and _seeds_of(tracker) != seeds_before:
+                storage.write(model, self.source)
 
     def _watch(self, tracker: "Tracker", model: "Model[Stage]", path: Path) -> None:
         from rtk.runtime.tracking import marks_of, read_seeds
@@ -72,3 +79,7 @@ class Track(Learner):
 
         records = amend(documents.records, documents.answers)
         return self.source.encode([record for record in records if record["topics"] or not self.matching])
+
+
+def _seeds_of(tracker: "Tracker") -> list[tuple[str, bytes]]:
+    return [(topic.name, topic.digest) for topic in tracker.topics]

@@ -10,7 +10,7 @@ from rtk import api
 from rtk.runtime.detecting import load_scorer
 from rtk.runtime.tracking import load_topic_scorer
 from tests.events import literal_detector, literal_tracker
-from tests.support import column, failure, jsonl, noticed, run, sample, stories
+from tests.support import column, failure, jsonl, noticed, parsed, run, sample, stories
 
 NEWS = sample("news")
 FIRSTS = list({record["label"]: record for record in reversed(NEWS)}.values())
@@ -84,6 +84,14 @@ def test_a_state_keeps_its_topics_until_the_seeds_change():
     assert (quake["topic"], quake["learnt_from"], typhoon["seeds"]) == ("quake", 3, 1) and "地震" in quake["terms"]
 
 
+def test_new_seeds_are_kept_even_if_no_record_is_new():
+    for seed in NEWS[:2]:
+        list(api.track(NEWS[:4], seeds=[seed], state="s.rtk", resume=True, output="log"))
+    assert column(list(api.inspect("s.rtk"))[1:], "topic") == ["chip"]
+    list(api.track(NEWS[:6], state="s.rtk", resume=True, output="log"))
+    assert [list(record["topics"]) for record in parsed(Path("log").read_bytes())[4:]] == [[], ["chip"]]
+
+
 @pytest.mark.parametrize(
     ("seeds", "cause"),
     [
@@ -100,6 +108,7 @@ def test_bad_seeds_are_refused(seeds, cause):
 
 def test_seeds_are_required_and_must_be_cut_as_the_feed_is():
     assert "give --seeds" in failure("rtk track", NEWS, status=2)
+    assert "both be standard input" in failure("rtk track --seeds -", NEWS, status=2)
     nouns = list(api.segment(NEWS, pos=["n"]))
     with pytest.raises(api.DataError, match="the same `rtk segment`"):
         tracked(FIRSTS, nouns)

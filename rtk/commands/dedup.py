@@ -58,7 +58,7 @@ class Dedup(Learner):
         from rtk.io.records import amend
 
         firsts = documents.answers["duplicate_of"]
-        records = amend(documents.records, {"duplicate_of": (first and Raw(first) for first in firsts)})
+        records = amend(documents.records, {"duplicate_of": [Raw(first) if first else None for first in firsts]})
         return self.source.encode([record for record, first in zip(records, firsts) if not (self.drop and first)])
 
 

@@ -17,9 +17,8 @@ class Track(Learner):
     """Follow chosen stories through a feed.
 
     A topic is given by seeds: one or more stories, or a few keywords as the text. A story that has all the
-    keywords, each as a whole word, matches. A topic learns from its sure matches, and so follows the story as it
-    develops, while its seeds keep it from drifting. No topic affects another. With --state, give --seeds again only
-    to change them.
+    keywords always matches. A topic learns from its sure matches, and so follows the story as it develops, while
+    its seeds keep it from drifting. No topic affects another. With --state, give --seeds again only to change them.
 
     Reads: what detect reads. A seed also has a `label`, or else an `id`, which names its topic.
 

@@ -26,13 +26,14 @@ LONG_TEXT = 600
 SHORT_NOTICE = 400
 """Texts that share less may differ in their meaning by one added word."""
 SHARED_FOR_EACH_CORRECTION = 1200
-LONGEST_NAME, LONGEST_HEADER = 24, 180
+LONGEST_PREFIX, LONGEST_NAME, LONGEST_HEADER = 6, 24, 180
 SAME_WORDING, SAME_TITLE, TITLE_IN_BODY = 0.4, 0.6, 0.2
 LEAST_SHARED_KEYS = 3
 """Of two full sets of keys. It spares most comparisons of texts that only quote the same sentence."""
 MOST_CLAUSES = 2000
 """Only so many are compared, since the time can grow with their square."""
 
+_REPOSTED = ("转发", "转载", "转", "快讯", "突发", "最新", "rt ")
 _DIGITS = "0123456789.-+"
 _NUMBER = re.compile(r"[-+]?\d[\d.]*")
 _NUMERAL_OR_NEGATION = re.compile(r"[\d.一二两三四五六七八九十百千万亿-]+|[不未没非无]|没有| ?not? ?")
@@ -132,12 +133,22 @@ def _repeated_share(ours: str, theirs: str, shares: tuple[float, float]) -> floa
     needed = max(LEAST_SHARED, shares[0] * shared, shares[1] * _size(longer))
     if shared < needed:
         return 0
+    if shared < SHORT_NOTICE and _lengthens_its_first_name(*sorted((ours, theirs), key=len)):
+        return 0
     if not _holds(longer, shorter):
         differences = list(_differences(*sides))
         shared = _shared(sides[0], differences)
         if shared < needed or not _are_those_of_a_repost(differences, shared):
             return 0
     return shared / _size("".join(sides[0]))
+
+
+def _lengthens_its_first_name(shorter: str, longer: str) -> bool:
+    """As 南苏丹 does 苏丹. A header would be longer, or be a clause of its own."""
+    added = longer.removesuffix(shorter)
+    return (
+        added != longer and BETWEEN_CLAUSES not in added and _size(added) <= LONGEST_PREFIX and added not in _REPOSTED
+    )
 
 
 def _holds(longer: str, shorter: str) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class LiveEvent(NamedTuple):
 @dataclass
 class Detection(Stage):
     command = "detect"
-    settings = ("paper", "horizon")
+    settings: ClassVar[tuple[str, ...]] = ("paper", "horizon")
     unmergeable = "the events of a stream depend on the order of all its stories"
 
     paper: bool = False

@@ -10,10 +10,10 @@ import numpy as np
 from rtk.core.arrays import DECIMALS, Array, require
 from rtk.core.documents import Documents, Label
 from rtk.core.stage import Stage
-from rtk.core.terms import Vocabulary
 from rtk.events import following, topics
 from rtk.events.detector import Detector, own_terms
 from rtk.events.following import Watch
+from rtk.events.keywords import Spelt
 from rtk.events.placing import Placements, Scratch
 from rtk.events.scorer import Network
 from rtk.events.sifting import by_dictionary
@@ -45,6 +45,7 @@ class Judged(NamedTuple):
 @dataclass
 class Tracker(Detector):
     command = "track"
+    settings = ()
     decisions = ("least_confidence",)
 
     least_confidence: float = LEAST_CONFIDENCE
@@ -127,12 +128,9 @@ class Tracker(Detector):
         lists = [(place, keywords) for place, topic in enumerate(self.topics) for keywords in topic.keywords]
         if not lists or not len(documents):
             return found
-        wanted = Vocabulary(list({keyword for _, keywords in lists for keyword in keywords}))
-        present = wanted.known(own_terms(documents))
-        holds = np.zeros((len(wanted), len(documents)), bool)
-        holds[present.indices, present.rows] = True
+        stories = Spelt(own_terms(documents))
         for place, keywords in lists:
-            found[:, place] |= holds[wanted.find(keywords)].all(0)
+            found[:, place] |= np.all([stories.holding(keyword) for keyword in keywords], axis=0)
         return found
 
     def forget_words(self) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from rtk.core.decision import Rule
 from rtk.core.extent import Moment
 from rtk.core.stage import Stage
-from rtk.io.models import read_model
 from rtk.io.records import encode
 from rtk.io.times import in_beijing_time
 from rtk.report.table import as_listing
@@ -19,7 +18,7 @@ LONGEST_SETTING = 20
 
 def inspected(path: Path, fields: Sequence[str] | None, table: bool) -> Iterator[bytes]:
     model = load_model(path, Stage)
-    summary = _summary(model, read_model(path)[0])
+    summary = _summary(model)
     lines = ({name: _shown(value) for name, value in line.items()} for line in model.stage.listing())
     if table:
         yield as_listing(summary, list(lines), fields).encode()
@@ -29,9 +28,9 @@ def inspected(path: Path, fields: Sequence[str] | None, table: bool) -> Iterator
         yield encode(piece, fields)
 
 
-def _summary(model: Model[Stage], version: int) -> dict[str, object]:
+def _summary(model: Model[Stage]) -> dict[str, object]:
     stage = model.stage
-    summary: dict[str, object] = {"command": stage.command, "format": version, **_settings(stage)}
+    summary: dict[str, object] = {"command": stage.command, "format": model.format, **_settings(stage)}
     if model.stamp:
         summary["prepared"] = " ".join(model.stamp)
     if model.earlier:

@@ -13,7 +13,7 @@ from rtk.core.stage import Stage
 from rtk.core.terms import Terms
 from rtk.errors import DataError, UsageError
 from rtk.io.ledger import Ledger
-from rtk.io.models import ModelFile, SavedStage, pack, read_model, unpack, write_model
+from rtk.io.models import FORMAT, ModelFile, SavedStage, pack, read_model, unpack, write_model
 from rtk.runtime import stamps
 from rtk.runtime.migrations import upgraded, upgraded_ledger
 from rtk.runtime.registry import STAGES, S, kind_of, stage_class
@@ -31,6 +31,8 @@ class Model(Generic[S_co]):
     """The training records of a classifier that is to go on learning."""
     path: Path | None = None
     """The file that it came from."""
+    format: int = field(default=FORMAT, kw_only=True)
+    """That of its file."""
     unlabelled: bytes = b""
     """The unlabelled records that go with the `examples`."""
     example_tokens: Terms | None = None
@@ -112,6 +114,6 @@ def load_model(path: Path, kind: type[S], frozen: bool = True) -> Model[S]:
     if frozen and own.learns and own.makes:  # It is named by the bytes that were saved, in whatever format.
         last.mark = stamps.mark(own.command, bytes(saved.stages[-1].body))
     ledger = upgraded_ledger(saved.ledger, version)
-    model = Model(last, earlier, saved.stamp, ledger, saved.examples, path)
+    model = Model(last, earlier, saved.stamp, ledger, saved.examples, path, format=version)
     model.unlabelled, model.example_tokens = saved.unlabelled, saved.example_tokens
     return model

@@ -160,16 +160,20 @@ def fit(streams, year, scorer):
 
 
 def tracking(found, options):
-    """Each topic is followed by a detector and a network that were fitted without the stories of its fold."""
+    """The network is fitted without wire, hot, and two folds of the other sets, and is scored on those.
+
+    Each topic is followed on a detector whose scorer was fitted without its fold.
+    """
     streams, scores = feeds.labelled(options.folder), defaultdict(lambda: defaultdict(list))
-    year = feeds.corpus(options.folder, "hot-year")
     scored = {name: list(api.segment(events.scored_sets(streams)[name])) for name in events.TABLE}
+    others = events.without_fold(events.without_fold(streams, 0), 1)
+    del others["wire"], others["hot"]
+    topic_scorer = fit(others, feeds.corpus(options.folder, "hot-year"), load_scorer())
     for fold in range(events.FOLDS):
-        others = events.without_fold(streams, fold)
-        feeds.fit(others, "scorer.rtk")
-        scorers = load_scorer("scorer.rtk"), fit(others, year, load_scorer("scorer.rtk"))
-        for name, records in scored.items():
-            least = 10 if name in ("stories", "titles") else 5
+        feeds.fit(events.without_fold(streams, fold), "scorer.rtk")
+        scorers = load_scorer("scorer.rtk"), topic_scorer
+        for name in scored if fold < 2 else ("wire", "hot"):
+            records, least = scored[name], 10 if name in ("stories", "titles") else 5
             topics = [places for places in members(records).values() if len(places) >= least]
             topics = [places for places in topics if events.fold_of(records[places[0]]) == fold]
             firsts = {places[0] for places in topics}

@@ -67,6 +67,7 @@ def test_two_reposts_are_copies_without_their_original():
         ("印度央行宣布维持基准利率不变，符合市场预期。", "印度尼西亚央行宣布维持基准利率不变，符合市场预期。"),
         (NOTICE.format("临川银行", 20), NOTICE.format("临川农商银行", 20)),
         (HEADLINE, HEADLINE + "。" + ARTICLE),
+        ("苏丹政府宣布全国进入紧急状态并关闭口岸。", "南苏丹政府宣布全国进入紧急状态并关闭口岸。"),
         ("", ""),
     ],
 )

@@ -37,6 +37,13 @@ def test_a_story_with_all_the_keywords_matches_whatever_else_it_says():
     assert tracked([{"label": "q", "text": "地震"}], [*NEWS, aside])[-1]["q"] >= 0.75
 
 
+def test_a_keyword_is_found_inside_a_compound_but_not_inside_a_latin_word():
+    seeds = [{"label": word, "text": word} for word in ("霍尔木兹", "ice", "DeepSeek")]
+    texts = ["一艘油轮通过霍尔木兹海峡", "The police found nothing", "DeepSeek-V4今日发布", "Ice closed the port"]
+    found = tracked(seeds, [{"text": text} for text in texts], threshold=0.75)
+    assert list(map(list, found)) == [["霍尔木兹"], [], ["DeepSeek"], ["ice"]]
+
+
 def test_one_seed_alone_gives_what_it_gives_among_many():
     records = stories(400)
     seeds = records[40:400:30]

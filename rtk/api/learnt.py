@@ -74,7 +74,9 @@ class Learnt:
         settings = {name: getattr(stage, name) for name in stage.settings}
         for step in self.model.earlier:
             if step.stage.command == "select-features":
-                settings |= {"select": vars(step.stage)["method"], "features": vars(step.stage)["top"]}
+                selection = {name: getattr(step.stage, name) for name in step.stage.settings}
+                settings |= {"select": selection["method"], "features": selection.get("top")}
+                settings |= {name: selection[name] for name in ("delta", "scale") if name in selection}
         return settings
 
     def answers(self, records: Records, options: dict[str, Any]) -> list[dict[str, Any]]:

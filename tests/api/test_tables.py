@@ -1,0 +1,21 @@
+"""Tables with nominal values and gaps, from Python."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from rtk import api
+from rtk.api import Classifier
+from tests.support import EXAMPLES, column
+
+LOANS = list(api.read(EXAMPLES / "loans.csv"))
+X, Y = pd.DataFrame(column(LOANS, "values"), columns=LOANS[0]["columns"]), column(LOANS, "label")
+
+
+def test_a_model_with_a_reduct_loads_with_its_options():
+    model = Classifier(method="rules", select="reduct", delta=0.05).fit(X, Y)
+    model.save("model.rtk")
+    loaded = Classifier.load("model.rtk")
+    assert (loaded.select, loaded.delta) == ("reduct", 0.05)
+    assert np.array_equal(clone(loaded).fit(X, Y).predict_proba(X), model.predict_proba(X))

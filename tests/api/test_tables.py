@@ -19,3 +19,9 @@ def test_a_model_with_a_reduct_loads_with_its_options():
     loaded = Classifier.load("model.rtk")
     assert (loaded.select, loaded.delta) == ("reduct", 0.05)
     assert np.array_equal(clone(loaded).fit(X, Y).predict_proba(X), model.predict_proba(X))
+
+
+def test_each_call_judges_a_rule_by_its_own_alpha():
+    model = Classifier(method="rules").fit(X, Y)
+    rules = [model.answers(X[:1], explain=True, alpha=alpha)[0]["explanation"] for alpha in (0.9, 0.999, 0.9)]
+    assert column(rules, "certainty") == ["certain", "possible", "certain"]

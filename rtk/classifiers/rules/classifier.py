@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -118,29 +117,29 @@ class Rules(Classifier):
         return Judgement(self._scores(self.rules, self._fired(self.rules, matrix)), ~is_blank | self.numeric, is_blank)
 
     def explanations(self, documents: Documents, winners: Array) -> list[dict[str, Any]]:
-        return [self._lines[place] for place in self._fired(self.rules, self._matrix(documents)).tolist()]
+        return self._lines(self._fired(self.rules, self._matrix(documents)).tolist())
 
     def listing(self) -> Iterator[dict[str, object]]:
         """In the order in which they are tried."""
-        return iter(self._lines)
+        return iter(self._lines(range(len(self.rules))))
 
     def learnt_counts(self) -> dict[str, object]:
         return {"records": int(self.class_sizes.sum()), "classes": len(self.classes), "rules": len(self.rules)}
 
-    @cached_property
-    def _lines(self) -> list[dict[str, Any]]:
-        confidences = np.array([rule.support / max(rule.matches, 1) for rule in self.rules])
-        regions = (self.rule or Rule.from_thresholds()).regions(confidences)
-        return [
-            {
-                "rule": f"{self._premise(rule)} → {self.classes[rule.outcome]}",
-                "class": self.classes[rule.outcome],
-                "support": rule.support,
-                "confidence": round(confidence, DECIMALS),
-                "certainty": "certain" if region == POSITIVE else "possible",
-            }
-            for rule, confidence, region in zip(self.rules, confidences.tolist(), regions.tolist())
-        ]
+    def _lines(self, places: Sequence[int]) -> list[dict[str, Any]]:
+        lines = {place: self._line(self.rules[place]) for place in set(places)}
+        return [lines[place] for place in places]
+
+    def _line(self, rule: DecisionRule) -> dict[str, Any]:
+        confidence = rule.support / max(rule.matches, 1)
+        (region,) = (self.rule or Rule.from_thresholds()).regions(np.array([confidence]))
+        return {
+            "rule": f"{self._premise(rule)} → {self.classes[rule.outcome]}",
+            "class": self.classes[rule.outcome],
+            "support": rule.support,
+            "confidence": round(confidence, DECIMALS),
+            "certainty": "certain" if region == POSITIVE else "possible",
+        }
 
     def _premise(self, rule: DecisionRule) -> str:
         return " and ".join(map(self._in_words, rule.conditions)) or "otherwise"

@@ -76,6 +76,15 @@ def measurements(frame: Any) -> Any:
 def table_rows(frame: Any, measured: Any) -> Iterator[dict[str, Any]]:
     """Each row with its `values` and their `columns`, in place of the measured columns."""
     names = list(map(str, measured.columns))
+    categories = {name for name, kind in zip(names, measured.dtypes) if kind.name == "category"}
     for row in rows_of(frame):
-        values = [row.pop(name) for name in names]
-        yield row | {"values": [int(cell) if isinstance(cell, bool) else cell for cell in values], "columns": names}
+        values = [_value(row.pop(name), name in categories) for name in names]
+        yield row | {"values": values, "columns": names}
+
+
+def _value(cell: Any, is_category: bool) -> Any:
+    """A category that is a number is a code, and no amount."""
+    if isinstance(cell, bool | np.bool_):
+        cell = int(cell)
+    is_code = is_category and isinstance(cell, int | float | np.number) and not np.isnan(cell)
+    return str(cell) if is_code else cell

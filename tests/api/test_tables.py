@@ -25,3 +25,13 @@ def test_each_call_judges_a_rule_by_its_own_alpha():
     model = Classifier(method="rules").fit(X, Y)
     rules = [model.answers(X[:1], explain=True, alpha=alpha)[0]["explanation"] for alpha in (0.9, 0.999, 0.9)]
     assert column(rules, "certainty") == ["certain", "possible", "certain"]
+
+
+def test_categories_are_codes_and_booleans_may_have_gaps():
+    codes, flags = pd.Categorical([100, 200, 300, None] * 10), pd.array([True, False, None, True, True] * 8)
+    frame = pd.DataFrame({"zip": codes, "flag": flags})
+    model = Classifier(method="rules").fit(frame, ["far", "near", "far", "far"] * 10)
+    answers = model.answers(frame[:4], explain=True)
+    assert column(answers, "values") == [["100", 1], ["200", 0], ["300", None], [None, 1]]
+    assert answers[1]["explanation"]["rule"] == "zip = 200 → near"
+    assert model.predict(pd.DataFrame({"zip": [200], "flag": [True]})).tolist() == ["near"]

@@ -86,7 +86,8 @@ class Classifier:
         """The records that `classify --load` gives, with its `alpha`, `beta`, `costs`, `explain` and `runners_up`."""
         if unknown := options.keys() - _FOR_ANSWERS - {"fields"}:
             raise UsageError(f"no option {min(unknown)}; there are {', '.join(sorted(_FOR_ANSWERS))} and fields")
-        return self._fitted().answers(samples.records_of(X), options)
+        learnt = self._fitted()
+        return learnt.answers(samples.records_of(X, is_table=learnt.model.stage.numeric), options)
 
     def predict(self, X: Any) -> Any:
         """An array of labels, in the form that `y` had. A sample with nothing that it knows gets the first class."""

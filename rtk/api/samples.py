@@ -9,11 +9,13 @@ import numpy as np
 from rtk.api.plain import Frame, measurements, rows_of, table_rows
 from rtk.errors import DataError, UsageError
 
+_Row = list | tuple | np.ndarray
 _MOST_CATEGORIES = 50
 """A column with more strings than this, most of them different, holds no categories."""
 
 
-def records_of(samples: Any) -> list[Mapping[str, Any]]:
+def records_of(samples: Any, is_table: bool = False) -> list[Mapping[str, Any]]:
+    """Lists of strings are tokens, unless they are known to be rows of a table, or stand among such rows."""
     if isinstance(samples, str | bytes | Mapping):
         raise UsageError(f"X must be a list of samples, not one {type(samples).__name__}")
     if isinstance(samples, Frame):
@@ -24,15 +26,16 @@ def records_of(samples: Any) -> list[Mapping[str, Any]]:
         if samples.shape[1] == 1 and _has_text(samples[:, 0]):
             return records_of(samples[:, 0])
         return [{"values": row} for row in (samples.astype(int) if samples.dtype == bool else samples).tolist()]
-    return list(map(_record, samples))
+    samples = list(samples)
+    cells = (cell for sample in samples if isinstance(sample, _Row) for cell in sample)
+    field = "values" if is_table or not all(isinstance(cell, str) for cell in cells) else "tokens"
+    return [_record(sample, field) for sample in samples]
 
 
-def _record(sample: Any) -> Mapping[str, Any]:
+def _record(sample: Any, field_of_rows: str) -> Mapping[str, Any]:
     if isinstance(sample, Mapping):
         return sample
-    if isinstance(sample, list | tuple | np.ndarray):
-        return {"tokens" if all(isinstance(part, str) for part in sample) else "values": sample}
-    return {"text": sample}
+    return {field_of_rows if isinstance(sample, _Row) else "text": sample}
 
 
 def _has_text(column: Any) -> bool:

@@ -35,3 +35,9 @@ def test_categories_are_codes_and_booleans_may_have_gaps():
     assert column(answers, "values") == [["100", 1], ["200", 0], ["300", None], [None, 1]]
     assert answers[1]["explanation"]["rule"] == "zip = 200 → near"
     assert model.predict(pd.DataFrame({"zip": [200], "flag": [True]})).tolist() == ["near"]
+
+
+def test_rows_of_words_with_a_gap_among_them_are_a_table():
+    rows = [["y", "n"], ["n", "y"], ["y", None], ["n", "n"]] * 5
+    model = Classifier().fit(rows, ["a", "b"] * 10)
+    assert model.predict(rows[:2]).tolist() == ["a", "b"]

@@ -16,6 +16,8 @@ from rtk.errors import DataError
 CONTENT = frozenset({"title", "text", "tokens", "weights", "values", "embedding"})
 """The fields that a command can learn from."""
 _NOT_MEASURED = frozenset({"id", "label", "time"})
+_MOST_CATEGORIES = 20
+"""A column with more strings than this, most of them different, holds no categories."""
 
 
 @runtime_checkable
@@ -71,6 +73,17 @@ def measurements(frame: Any) -> Any:
     names = [str(name).strip().lower() for name in frame.columns]
     is_measured = [name not in _NOT_MEASURED for name in names]
     return frame.loc[:, is_measured] if CONTENT.isdisjoint(names) and any(is_measured) else None
+
+
+def refuse_unnamed_text(samples: Any) -> None:
+    """Text under a name that rtk does not know would be taken for categories, and teach nothing."""
+    measured = measurements(samples) if isinstance(samples, Frame) else None
+    if measured is None or measured.shape[1] == 1:
+        return
+    for name, column in measured.items():
+        words = [cell for cell in column if isinstance(cell, str)]
+        if len(set(words)) > max(_MOST_CATEGORIES, len(column) / 2):
+            raise DataError(f"the column {name!r} holds text or ids: rename it to `text`, `title` or `id`, or drop it")
 
 
 def table_rows(frame: Any, measured: Any) -> Iterator[dict[str, Any]]:

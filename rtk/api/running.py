@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec
 
 import msgspec
 
-from rtk.api.plain import Frame, as_json, measurements, rows_of, table_rows
+from rtk.api.plain import Frame, as_json, measurements, refuse_unnamed_text, rows_of, table_rows
 from rtk.commands.base import Command
 from rtk.commands.options import Declared, PathLike
 from rtk.errors import BadLineError, DataError, UsageError, printable
@@ -92,11 +92,13 @@ def output_of(command: type[Command], source: Source, options: dict[str, Any]) -
         raise DataError(str(error)) from error
 
 
-def _with_values(stream: Stream) -> Stream:
-    """A DataFrame of numbers is a table, as it would be to `rtk import`."""
+def _with_values(stream: Stream, learns: bool) -> Stream:
+    """A DataFrame with no text is a table, as it would be to `rtk import`. One column of words alone may be a text."""
     measured = measurements(stream.records) if isinstance(stream.records, Frame) else None
-    if measured is None or any(kind.kind not in "biuf" for kind in measured.dtypes):
+    if measured is None or (measured.shape[1] == 1 and measured.dtypes.iloc[0].kind not in "biuf"):
         return stream
+    if learns:
+        refuse_unnamed_text(stream.records)
     return replace(stream, records=table_rows(stream.records, measured))
 
 
@@ -114,7 +116,7 @@ def function_for(
         if args:
             raise UsageError("options are given by name, as in threshold=0.3")
         stream = records if isinstance(records, Stream) else Stream(records)
-        chunks = chunks_of(_with_values(stream) if reads_values else stream)
+        chunks = chunks_of(_with_values(stream, learns=not options.get("load")) if reads_values else stream)
         return run(command, Source(chunks, jobs=_jobs(stream), notify=notify), options)
 
     parameters = [inspect.Parameter("records", inspect.Parameter.POSITIONAL_ONLY)]

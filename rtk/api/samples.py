@@ -10,8 +10,6 @@ from rtk.api.plain import Frame, measurements, rows_of, table_rows
 from rtk.errors import DataError, UsageError
 
 _Row = list | tuple | np.ndarray
-_MOST_CATEGORIES = 50
-"""A column with more strings than this, most of them different, holds no categories."""
 
 
 def records_of(samples: Any, is_table: bool = False) -> list[Mapping[str, Any]]:
@@ -49,16 +47,6 @@ def _frame_records(frame: Any) -> Iterator[Mapping[str, Any]]:
     if measured.shape[1] == 1 and _has_text(column := measured.iloc[:, 0]):
         return (row | {"text": text} for row, text in zip(rows_of(frame), column))
     return table_rows(frame, measured)
-
-
-def refuse_unnamed_text(samples: Any) -> None:
-    """Text under a name that rtk does not know would be taken for categories, and teach nothing."""
-    measured = measurements(samples) if isinstance(samples, Frame) else None
-    if measured is None or measured.shape[1] == 1:
-        return
-    for name, column in measured.items():
-        if len({cell for cell in column if isinstance(cell, str)}) > max(_MOST_CATEGORIES, len(column) / 2):
-            raise DataError(f"the column {name!r} holds text or ids: rename it to `text`, `title` or `id`, or drop it")
 
 
 def _sparse_records(matrix: Any) -> Iterator[Mapping[str, Any]]:

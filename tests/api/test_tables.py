@@ -41,3 +41,15 @@ def test_rows_of_words_with_a_gap_among_them_are_a_table():
     rows = [["y", "n"], ["n", "y"], ["y", None], ["n", "n"]] * 5
     model = Classifier().fit(rows, ["a", "b"] * 10)
     assert model.predict(rows[:2]).tolist() == ["a", "b"]
+
+
+def test_a_frame_with_words_and_gaps_is_a_table_to_the_commands():
+    frame = X.assign(id=column(LOANS, "id"), label=Y)
+    for command, options in [
+        (api.classify, {"method": "rules", "folds": 2, "fields": ["predicted"]}),
+        (api.regions, {"delta": 0.5, "fields": ["region"]}),
+        (api.select_features, {"method": "reduct", "delta": 0.05, "listing": True}),
+    ]:
+        assert list(command(frame, **options)) == list(command(LOANS, **options))
+    with pytest.raises(api.DataError, match="'body' holds text or ids"):
+        api.classify(frame[:30].assign(body=[f"第{number}篇" for number in range(30)]), save="model.rtk")

@@ -103,3 +103,18 @@ def test_rtks_own_values_come_back_as_they_were(read):
     records = [{"id": "1", "label": "x", "values": ["3", None, 2.5, "a, b"], "columns": [*"abcd"]}]
     assert read(json.dumps(records), "a.json")[0] == records
     assert run("rtk export | rtk import --format csv", records) == records
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "columns"),
+    [
+        ("content", lambda n: n / 7 if n else "?", ["a", "b", "c", "content"]),
+        ("comment", lambda n: "" if n % 5 else f"was measured again on day {n}", ["a", "b", "c"]),
+    ],
+)
+def test_numbers_and_rare_remarks_are_no_text(read, name, cell, columns):
+    rows = "".join(f"{n % 3},{n % 4},red,{cell(n)},x\n" for n in range(20))
+    records, notices = read(f"a,b,c,{name},label\n" + rows)
+    assert records[0]["columns"] == columns and "text" not in records[0]
+    assert (name in notices) == (name not in columns)
+    assert "values" not in read(None, text=name)[0][0]

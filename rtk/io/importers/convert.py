@@ -19,6 +19,7 @@ from rtk.io.times import DateOrderError, PartialTimeError, parse_time
 
 _TIME_OF_DAY = re.compile(r"(\D{0,3}\d\d?[:：时点][\d:：分秒半]*( ?[AP]M)?)?")
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+_PREPARED = ("tokens", "weights", "embedding")
 _NAME_IT = "name the text with --text, or the attributes with --values"
 
 
@@ -51,7 +52,8 @@ class Converter:
             if "text" in options.columns and "text" not in fields:
                 raise ValueError(no_such_column(options.columns["text"], row))
             others = [name for name in row.cells if name not in fields.values()]
-            has_words = bool(fields.keys() & {"title", "text"} or {"tokens", "weights", "embedding"} & {*others})
+            prepared = [name for name in others if name in _PREPARED and not self.survey.holds_numbers(name)]
+            has_words = bool(fields.keys() & {"title", "text"} or prepared)
             is_table = bool(options.values) or ("values" not in fields and (bool(options.nominal) or not has_words))
             attributes = dict.fromkeys(self.survey.features.names if is_table else [])
             if is_table and not attributes:

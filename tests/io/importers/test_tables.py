@@ -118,3 +118,8 @@ def test_numbers_and_rare_remarks_are_no_text(read, name, cell, columns):
     assert records[0]["columns"] == columns and "text" not in records[0]
     assert (name in notices) == (name not in columns)
     assert "values" not in read(None, text=name)[0][0]
+
+
+def test_a_column_of_numbers_called_weights_is_an_attribute(read):
+    records, _ = read("height,weights,label\n170,60.5,x\n181,?,y\n")
+    assert column(records, "values") == [[170, 60.5], [181, None]] and "weights" not in records[0]

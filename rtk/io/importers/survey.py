@@ -85,10 +85,10 @@ class Survey:
         return is_short and 1 < len(set(cells)) <= min(len(cells) / 4, 20)
 
     def holds_numbers(self, name: str) -> bool:
-        """And nothing else but gaps."""
+        """And nothing else but gaps. "101 276" may be the numbers of two words."""
         cells = [cell for cell in self._sample.get(name, []) if cell is not None]
         filled = [cell for cell in cells if not (isinstance(cell, str) and is_gap_among_numbers(cell))]
-        return bool(filled) and all(map(looks_numeric, filled))
+        return bool(filled) and all(looks_numeric(cell) and " " not in str(cell).strip() for cell in filled)
 
     def unmatched(self) -> str | None:
         """The complaint, if a column that the user named is in no row."""

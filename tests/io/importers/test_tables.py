@@ -123,3 +123,8 @@ def test_numbers_and_rare_remarks_are_no_text(read, name, cell, columns):
 def test_a_column_of_numbers_called_weights_is_an_attribute(read):
     records, _ = read("height,weights,label\n170,60.5,x\n181,?,y\n")
     assert column(records, "values") == [[170, 60.5], [181, None]] and "weights" not in records[0]
+
+
+def test_words_given_by_their_numbers_stay_a_text(read):
+    records, _ = read("a,b,c,text,label\n" + "".join(f"1,2,3,{n} 276 5,x\n" for n in range(20)))
+    assert records[0]["text"] == "0 276 5"

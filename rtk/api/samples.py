@@ -9,7 +9,7 @@ import numpy as np
 from rtk.api.plain import Frame, measurements, rows_of, table_rows
 from rtk.errors import DataError, UsageError
 
-_Row = list | tuple | np.ndarray
+_ROWS = (list, tuple, np.ndarray)
 
 
 def records_of(samples: Any, is_table: bool = False) -> list[Mapping[str, Any]]:
@@ -25,7 +25,7 @@ def records_of(samples: Any, is_table: bool = False) -> list[Mapping[str, Any]]:
             return records_of(samples[:, 0])
         return [{"values": row} for row in (samples.astype(int) if samples.dtype == bool else samples).tolist()]
     samples = list(samples)
-    cells = (cell for sample in samples if isinstance(sample, _Row) for cell in sample)
+    cells = (cell for sample in samples if isinstance(sample, _ROWS) for cell in sample)
     field = "values" if is_table or not all(isinstance(cell, str) for cell in cells) else "tokens"
     return [_record(sample, field) for sample in samples]
 
@@ -33,7 +33,7 @@ def records_of(samples: Any, is_table: bool = False) -> list[Mapping[str, Any]]:
 def _record(sample: Any, field_of_rows: str) -> Mapping[str, Any]:
     if isinstance(sample, Mapping):
         return sample
-    return {field_of_rows if isinstance(sample, _Row) else "text": sample}
+    return {field_of_rows if isinstance(sample, _ROWS) else "text": sample}
 
 
 def _has_text(column: Any) -> bool:

@@ -10,6 +10,9 @@ import msgspec
 
 from rtk.io.times import DateOrderError, PartialTimeError, parse_time
 
+FEWEST_TO_JUDGE = 20
+"""Cells, before what they hold may overrule the name of their column."""
+
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(,\d{3})+\.\d+|(,\d{3}){2,})")
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:\d+|\d{1,3}(\.\d{3})+),\d+(e[+-]?\d+)?", re.IGNORECASE)
 _IN_DOUBT = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
@@ -73,6 +76,12 @@ def as_number(cell: Any, mark: str = "") -> float:
 
 def looks_numeric(cell: Any) -> bool:
     return not isinstance(cell, list | dict) and bool(_NUMERIC.fullmatch(_plain_digits(cell)))
+
+
+def are_codes(cells: list[Any]) -> bool:
+    """A few short words, again and again, as in the `body` of a car or the `title` of a passenger."""
+    is_short = all(isinstance(cell, str) and len(cell.encode(errors="replace")) <= 12 for cell in cells)
+    return is_short and len(cells) >= FEWEST_TO_JUDGE and 1 < len(set(cells)) <= min(len(cells) / 4, 20)
 
 
 def mostly_times(cells: list[Any]) -> bool:

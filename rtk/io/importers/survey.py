@@ -7,14 +7,13 @@ from typing import Any
 from rtk.core.choices import DateOrder
 from rtk.io.columns import listed
 from rtk.io.gaps import is_gap_among_numbers
-from rtk.io.importers.cells import looks_numeric, mostly_times
+from rtk.io.importers.cells import FEWEST_TO_JUDGE, are_codes, looks_numeric, mostly_times
 from rtk.io.importers.features import Features, named_columns
 from rtk.io.importers.rows import Declaration, Options, Row
 from rtk.io.importers.tables import NO_HEADER
 from rtk.io.names import USUAL_NAMES, column_named, is_about_a_text, plain
 
 _SAMPLE = 200
-_FEWEST_TO_JUDGE = 20
 _YEAR_LAST = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d\b)")
 
 
@@ -57,8 +56,8 @@ class Survey:
         guessed = {field: name for field, name in found.items() if field not in self.options.columns}
         worded = [found[field] for field in ("title", "text") if field in found]
         has_attributes = sum(name not in found.values() and not is_about_a_text(name) for name in names) >= 3
-        no_texts = (name in guessed.values() and self._is_no_text(name, "label" in found) for name in worded)
-        if worded and has_attributes and all(no_texts):
+        no_texts = [name for name in worded if self._is_no_text(name, has_attributes, "label" in found)]
+        if worded and all(name in guessed.values() and name in no_texts for name in worded):
             return self._matched([name for name in names if name not in worded])
         if (time := guessed.get("time")) and not self._holds_times(time):
             # video_time may be a duration. In a table, `date` may be a month, and `time` a measurement.
@@ -70,19 +69,13 @@ class Survey:
                 return self._matched([name for name in names if name != time])
         return found
 
-    def _is_no_text(self, name: str, is_labelled: bool) -> bool:
+    def _is_no_text(self, name: str, has_attributes: bool, is_labelled: bool) -> bool:
         """Such as the `content` of an ore, or a `comment` on a few of the labelled rows."""
         cells = self._sample.get(name, [])
-        if len(cells) < _FEWEST_TO_JUDGE:
+        if len(cells) < FEWEST_TO_JUDGE:
             return False
-        is_mostly_empty = sum(cell in ("", None) for cell in cells) * 2 > len(cells)
-        return self._holds_codes(name) or self.holds_numbers(name) or (is_labelled and is_mostly_empty)
-
-    def _holds_codes(self, name: str) -> bool:
-        """A few short words, again and again, as in the `body` of a car or the `title` of a passenger."""
-        cells = self._sample.get(name, [])
-        is_short = all(isinstance(cell, str) and len(cell.encode(errors="replace")) <= 12 for cell in cells)
-        return is_short and 1 < len(set(cells)) <= min(len(cells) / 4, 20)
+        is_aside = is_labelled and sum(cell in ("", None) for cell in cells) * 2 > len(cells)
+        return self.holds_numbers(name) or (has_attributes and (is_aside or are_codes(cells)))
 
     def holds_numbers(self, name: str) -> bool:
         """And nothing else but gaps. "101 276" may be the numbers of two words."""

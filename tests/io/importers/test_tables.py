@@ -128,3 +128,8 @@ def test_a_column_of_numbers_called_weights_is_an_attribute(read):
 def test_words_given_by_their_numbers_stay_a_text(read):
     records, _ = read("a,b,c,text,label\n" + "".join(f"1,2,3,{n} 276 5,x\n" for n in range(20)))
     assert records[0]["text"] == "0 276 5"
+
+
+def test_numbers_are_no_text_in_a_narrow_table_either(read):
+    records, _ = read("a,content,label\n" + "".join(f"{n % 3},{n / 8},x\n" for n in range(20)))
+    assert records[1]["values"] == [1, 0.125]

@@ -10,7 +10,7 @@ import numpy as np
 
 from rtk.api import samples
 from rtk.api.learnt import Learnt
-from rtk.api.plain import as_json, refuse_unnamed_text
+from rtk.api.plain import as_json, refuse_codes_as_text, refuse_unnamed_text
 from rtk.api.running import parameter_for
 from rtk.commands import shared
 from rtk.commands.base import Trainer
@@ -54,6 +54,7 @@ class Classifier:
     def fit(self, X: Any, y: Any = None, unlabelled: Any = None) -> Self:
         """Without `y`, the labels are the `label` of each record. `unlabelled` is more samples, or a file of them."""
         refuse_unnamed_text(X)
+        refuse_codes_as_text(X)
         records = samples.records_of(X)
         labels = samples.labels_of([record.get("label") for record in records] if y is None else y)
         if len(labels) != len(records):

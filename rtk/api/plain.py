@@ -12,6 +12,7 @@ import numpy as np
 
 from rtk.commands.options import plain
 from rtk.errors import DataError
+from rtk.io.importers.cells import are_codes
 
 CONTENT = frozenset({"title", "text", "tokens", "weights", "values", "embedding"})
 """The fields that a command can learn from."""
@@ -28,6 +29,8 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
     def itertuples(self, index: bool, name: None) -> Any: ...
+
+    def items(self) -> Any: ...
 
 
 def _plain(value: Any) -> object:
@@ -84,6 +87,20 @@ def refuse_unnamed_text(samples: Any) -> None:
         words = [cell for cell in column if isinstance(cell, str)]
         if len(set(words)) > max(_MOST_CATEGORIES, len(column) / 2):
             raise DataError(f"the column {name!r} holds text or ids: rename it to `text`, `title` or `id`, or drop it")
+
+
+def refuse_codes_as_text(samples: Any) -> None:
+    """The `title` of a passenger would be taken for the text, and all other columns be passed over."""
+    if not isinstance(samples, Frame):
+        return
+    columns = {str(name).strip().lower(): column for name, column in samples.items()}
+    content = sorted(CONTENT & columns.keys())
+    has_attributes = len(columns.keys() - CONTENT - _NOT_MEASURED) >= 3
+    if content and has_attributes and all(are_codes(columns[name].dropna().tolist()) for name in content):
+        raise DataError(
+            f"the column {content[0]!r} repeats a few words: rename it if it is an attribute, "
+            "or drop the other columns if it is the text"
+        )
 
 
 def table_rows(frame: Any, measured: Any) -> Iterator[dict[str, Any]]:

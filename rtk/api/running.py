@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec
 
 import msgspec
 
-from rtk.api.plain import Frame, as_json, measurements, refuse_unnamed_text, rows_of, table_rows
+from rtk.api.plain import Frame, as_json, measurements, refuse_codes_as_text, refuse_unnamed_text, rows_of, table_rows
 from rtk.commands.base import Command
 from rtk.commands.options import Declared, PathLike
 from rtk.errors import BadLineError, DataError, UsageError, printable
@@ -94,11 +94,12 @@ def output_of(command: type[Command], source: Source, options: dict[str, Any]) -
 
 def _with_values(stream: Stream, learns: bool) -> Stream:
     """A DataFrame with no text is a table, as it would be to `rtk import`. One column of words alone may be a text."""
+    if learns:
+        refuse_unnamed_text(stream.records)
+        refuse_codes_as_text(stream.records)
     measured = measurements(stream.records) if isinstance(stream.records, Frame) else None
     if measured is None or (measured.shape[1] == 1 and measured.dtypes.iloc[0].kind not in "biuf"):
         return stream
-    if learns:
-        refuse_unnamed_text(stream.records)
     return replace(stream, records=table_rows(stream.records, measured))
 
 

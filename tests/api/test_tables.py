@@ -53,3 +53,10 @@ def test_a_frame_with_words_and_gaps_is_a_table_to_the_commands():
         assert list(command(frame, **options)) == list(command(LOANS, **options))
     with pytest.raises(api.DataError, match="'body' holds text or ids"):
         api.classify(frame[:30].assign(body=[f"第{number}篇" for number in range(30)]), save="model.rtk")
+
+
+def test_an_attribute_called_title_does_not_hide_the_others():
+    frame = X.assign(Title=["Mr", "Mrs"] * 60, label=Y)
+    for learn in (Classifier().fit, lambda records: api.classify(records, save="model.rtk")):
+        with pytest.raises(api.DataError, match="'title' repeats a few words"):
+            learn(frame)

@@ -10,7 +10,7 @@ import numpy as np
 
 from rtk.api import samples
 from rtk.api.learnt import Learnt
-from rtk.api.plain import as_json
+from rtk.api.plain import as_json, refuse_codes_as_text, refuse_unnamed_text
 from rtk.api.running import parameter_for
 from rtk.commands import shared
 from rtk.commands.base import Trainer
@@ -53,7 +53,8 @@ class Classifier:
 
     def fit(self, X: Any, y: Any = None, unlabelled: Any = None) -> Self:
         """Without `y`, the labels are the `label` of each record. `unlabelled` is more samples, or a file of them."""
-        samples.refuse_unnamed_text(X)
+        refuse_unnamed_text(X)
+        refuse_codes_as_text(X)
         records = samples.records_of(X)
         labels = samples.labels_of([record.get("label") for record in records] if y is None else y)
         if len(labels) != len(records):
@@ -86,7 +87,8 @@ class Classifier:
         """The records that `classify --load` gives, with its `alpha`, `beta`, `costs`, `explain` and `runners_up`."""
         if unknown := options.keys() - _FOR_ANSWERS - {"fields"}:
             raise UsageError(f"no option {min(unknown)}; there are {', '.join(sorted(_FOR_ANSWERS))} and fields")
-        return self._fitted().answers(samples.records_of(X), options)
+        learnt = self._fitted()
+        return learnt.answers(samples.records_of(X, is_table=learnt.model.stage.numeric), options)
 
     def predict(self, X: Any) -> Any:
         """An array of labels, in the form that `y` had. A sample with nothing that it knows gets the first class."""

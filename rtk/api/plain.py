@@ -12,10 +12,13 @@ import numpy as np
 
 from rtk.commands.options import plain
 from rtk.errors import DataError
+from rtk.io.importers.cells import are_codes
 
 CONTENT = frozenset({"title", "text", "tokens", "weights", "values", "embedding"})
 """The fields that a command can learn from."""
 _NOT_MEASURED = frozenset({"id", "label", "time"})
+_MOST_CATEGORIES = 20
+"""A column with more strings than this, most of them different, holds no categories."""
 
 
 @runtime_checkable
@@ -26,6 +29,8 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
     def itertuples(self, index: bool, name: None) -> Any: ...
+
+    def items(self) -> Any: ...
 
 
 def _plain(value: Any) -> object:
@@ -73,9 +78,43 @@ def measurements(frame: Any) -> Any:
     return frame.loc[:, is_measured] if CONTENT.isdisjoint(names) and any(is_measured) else None
 
 
+def refuse_unnamed_text(samples: Any) -> None:
+    """Text under a name that rtk does not know would be taken for categories, and teach nothing."""
+    measured = measurements(samples) if isinstance(samples, Frame) else None
+    if measured is None or measured.shape[1] == 1:
+        return
+    for name, column in measured.items():
+        words = [cell for cell in column if isinstance(cell, str)]
+        if len(set(words)) > max(_MOST_CATEGORIES, len(column) / 2):
+            raise DataError(f"the column {name!r} holds text or ids: rename it to `text`, `title` or `id`, or drop it")
+
+
+def refuse_codes_as_text(samples: Any) -> None:
+    """The `title` of a passenger would be taken for the text, and all other columns be passed over."""
+    if not isinstance(samples, Frame):
+        return
+    columns = {str(name).strip().lower(): column for name, column in samples.items()}
+    content = sorted(CONTENT & columns.keys())
+    has_attributes = len(columns.keys() - CONTENT - _NOT_MEASURED) >= 3
+    if content and has_attributes and all(are_codes(columns[name].dropna().tolist()) for name in content):
+        raise DataError(
+            f"the column {content[0]!r} repeats a few words: rename it if it is an attribute, "
+            "or drop the other columns if it is the text"
+        )
+
+
 def table_rows(frame: Any, measured: Any) -> Iterator[dict[str, Any]]:
     """Each row with its `values` and their `columns`, in place of the measured columns."""
     names = list(map(str, measured.columns))
+    categories = {name for name, kind in zip(names, measured.dtypes) if kind.name == "category"}
     for row in rows_of(frame):
-        values = [row.pop(name) for name in names]
-        yield row | {"values": [int(cell) if isinstance(cell, bool) else cell for cell in values], "columns": names}
+        values = [_value(row.pop(name), name in categories) for name in names]
+        yield row | {"values": values, "columns": names}
+
+
+def _value(cell: Any, is_category: bool) -> Any:
+    """A category that is a number is a code, and no amount."""
+    if isinstance(cell, bool | np.bool_):
+        cell = int(cell)
+    is_code = is_category and isinstance(cell, int | float | np.number) and not np.isnan(cell)
+    return str(cell) if is_code else cell

@@ -9,11 +9,11 @@ import numpy as np
 from rtk.api.plain import Frame, measurements, rows_of, table_rows
 from rtk.errors import DataError, UsageError
 
-_MOST_CATEGORIES = 50
-"""A column with more strings than this, most of them different, holds no categories."""
+_ROWS = (list, tuple, np.ndarray)
 
 
-def records_of(samples: Any) -> list[Mapping[str, Any]]:
+def records_of(samples: Any, is_table: bool = False) -> list[Mapping[str, Any]]:
+    """Lists of strings are tokens, unless they are known to be rows of a table, or stand among such rows."""
     if isinstance(samples, str | bytes | Mapping):
         raise UsageError(f"X must be a list of samples, not one {type(samples).__name__}")
     if isinstance(samples, Frame):
@@ -24,15 +24,16 @@ def records_of(samples: Any) -> list[Mapping[str, Any]]:
         if samples.shape[1] == 1 and _has_text(samples[:, 0]):
             return records_of(samples[:, 0])
         return [{"values": row} for row in (samples.astype(int) if samples.dtype == bool else samples).tolist()]
-    return list(map(_record, samples))
+    samples = list(samples)
+    cells = (cell for sample in samples if isinstance(sample, _ROWS) for cell in sample)
+    field = "values" if is_table or not all(isinstance(cell, str) for cell in cells) else "tokens"
+    return [_record(sample, field) for sample in samples]
 
 
-def _record(sample: Any) -> Mapping[str, Any]:
+def _record(sample: Any, field_of_rows: str) -> Mapping[str, Any]:
     if isinstance(sample, Mapping):
         return sample
-    if isinstance(sample, list | tuple | np.ndarray):
-        return {"tokens" if all(isinstance(part, str) for part in sample) else "values": sample}
-    return {"text": sample}
+    return {field_of_rows if isinstance(sample, _ROWS) else "text": sample}
 
 
 def _has_text(column: Any) -> bool:
@@ -46,16 +47,6 @@ def _frame_records(frame: Any) -> Iterator[Mapping[str, Any]]:
     if measured.shape[1] == 1 and _has_text(column := measured.iloc[:, 0]):
         return (row | {"text": text} for row, text in zip(rows_of(frame), column))
     return table_rows(frame, measured)
-
-
-def refuse_unnamed_text(samples: Any) -> None:
-    """Text under a name that rtk does not know would be taken for categories, and teach nothing."""
-    measured = measurements(samples) if isinstance(samples, Frame) else None
-    if measured is None or measured.shape[1] == 1:
-        return
-    for name, column in measured.items():
-        if len({cell for cell in column if isinstance(cell, str)}) > max(_MOST_CATEGORIES, len(column) / 2):
-            raise DataError(f"the column {name!r} holds text or ids: rename it to `text`, `title` or `id`, or drop it")
 
 
 def _sparse_records(matrix: Any) -> Iterator[Mapping[str, Any]]:

@@ -79,7 +79,8 @@ class ValuesReader:
             values = self._in_order(values, names, record)
         kinds = self.kinds or [None] * len(values)
         if len(values) != len(kinds):
-            raise ValueError(f"`values` has {len(values)} items where {len(kinds)} were expected")
+            advice = ": choose the same columns with `rtk import --values`" if names else ""
+            raise ValueError(f"`values` has {len(values)} items where {len(kinds)} were expected{advice}")
         values = [self._fitted(column, value, kinds[column]) for column, value in enumerate(values)]
         kinds = [kind or (None if value is None else type(value)) for value, kind in zip(values, kinds)]
         if kinds != self.kinds:

@@ -15,6 +15,7 @@ from rtk.core.decision import POSITIVE, Rule
 from rtk.core.documents import Documents
 from rtk.core.sparse import Sparse
 
+_MOST_HELD_OUT_SCORES = 1_000_000
 _LEAD = 0.01
 """In score, of a rule's own class over any other."""
 
@@ -79,7 +80,7 @@ class Rules(Classifier):
         scores, truth = [], []
         for held in self.folds(matrix, classes):
             asked, known = np.flatnonzero(held), np.flatnonzero(~held)
-            asked = asked[:: len(asked) * len(self.classes) // 1_000_000 + 1]
+            asked = asked[:: len(asked) * len(self.classes) // _MOST_HELD_OUT_SCORES + 1]
             rules = self._learnt(matrix.take(known), classes[known])
             scores.append(self._scores(rules, self._fired(rules, self.as_unseen(matrix, classes, asked))))
             truth.append(classes[asked])

@@ -145,7 +145,7 @@ class Search:
     def _with_best_threshold(self, rule: list[Part], place: int) -> list[Part]:
         """The threshold goes midway between two covered records: those that it divides, or a clearly better pair."""
         part = rule[place]
-        if not isinstance(self.records, TableRows) or part.condition.test not in "≤>":
+        if not isinstance(self.records, TableRows) or part.condition.test not in ("≤", ">"):
             return rule
         cells, rest = self.records.columns[part.condition.column], covered(_without(rule, place))
         rows = np.flatnonzero(marks_of(rest & (self.members | self.others), len(cells)) & ~np.isnan(cells))

@@ -123,7 +123,7 @@ def declaration(attributes: list[Attribute]) -> Declaration:
     label = named_class or last or usual_name("label", list(kinds))
     fields = {
         "label": label,
-        "id": usual_name("id", [name for name in kinds if name != label]),
+        "id": usual_name("id", [name for name in of_kind("number", "string") if name != label]),
         "time": usual_name("time", of_kind("date")) or next(iter(of_kind("date")), None),
     }
     measured = [name for name in of_kind("number", "nominal") if name not in fields.values()]

@@ -1,5 +1,7 @@
 """ARFF files. The samples are model-written."""
 
+from pathlib import Path
+
 import pytest
 
 from rtk import api
@@ -66,3 +68,9 @@ def test_a_string_is_the_text_unless_there_is_a_table_beside_it(read):
 def test_another_label(read):
     (record,), _ = read(HEAD + "may,2,4,?,NA", "a.arff", label="date")
     assert (record["label"], record["values"]) == ("may", ["2", 4, "NA"])
+
+
+def test_a_nominal_attribute_named_id_names_no_record():
+    Path("a.arff").write_text("@relation r\n@attribute id {p,q}\n@attribute class {x,y}\n@data\np,x\nq,y\np,x\n")
+    records = list(api.read("a.arff"))
+    assert column(records, "values") == [["p"], ["q"], ["p"]] and len(set(column(records, "id"))) == 3

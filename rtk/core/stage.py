@@ -26,6 +26,8 @@ class Stage:
     """Why models of shards cannot be added up, unless they can."""
     learns: ClassVar[bool] = True
     needs_scipy: ClassVar[bool] = False
+    fills_a_core: ClassVar[bool] = False
+    """Whether learning from a stream takes it about as long as segmenting that stream."""
     shard = False
     """Whether this run learns a part that is to be merged, and so may have a `shortcoming`. It is not saved."""
 

@@ -28,6 +28,7 @@ RECENT_EVENTS = 3000
 @dataclass
 class Detector(base.Detection):
     decisions: ClassVar[tuple[str, ...]] = ("threshold", "rule", "scorer")
+    fills_a_core = True
 
     horizon: str = HORIZON
     rule: Rule | None = None

@@ -21,6 +21,7 @@ PASSAGE_SLOTS = 1 << 18
 EVENT_ENTRIES = 250
 """An event keeps its heaviest entries."""
 STORY_ENTRIES = 300
+NEW_WORDS_A_STORY = 16
 USUAL_JOINING = 0.4
 NOWHERE = 0
 """The place of no entry: the first one of a workspace is never used."""
@@ -126,7 +127,10 @@ class Memory:
         events = padded(self.events, len(self.events) + room + 1)
         events["start"] += 1
         events["stop"] += 1
-        features, passages = np.zeros(FIRST_WORD + words, FEATURE), np.zeros(PASSAGE_SLOTS, PASSAGE)
+        features, passages = (
+            np.zeros(FIRST_WORD + words + room * NEW_WORDS_A_STORY, FEATURE),
+            np.zeros(PASSAGE_SLOTS, PASSAGE),
+        )
         features[self.feature_numbers], passages[self.passage_slots] = self.features, self.passages
         features["newest"] = features["asked"] = NOWHERE
         return Workspace(entries, events, features, passages, self.stream.copy(), used)

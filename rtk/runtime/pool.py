@@ -6,12 +6,13 @@ share a queue, and wait for ever on a worker that was killed while it held that.
 
 import os
 import pickle
+import select
 import signal
+import socket
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from typing import Generic, NoReturn, TypeVar
 
@@ -23,15 +24,38 @@ T = TypeVar("T")
 _ENDED = "a worker process ended unexpectedly: it was killed, perhaps for want of memory (try --jobs 1)"
 
 
+class Connection:
+    """A message comes in one system call. In many, a thread would wait for the busy interpreter after each."""
+
+    def __init__(self, end: socket.socket) -> None:
+        self.socket = end
+        end.setblocking(True)
+
+    def send(self, message: bytes) -> None:
+        self.socket.sendall(len(message).to_bytes(8) + message)
+
+    def receive(self) -> bytes:
+        return self._exactly(int.from_bytes(self._exactly(8)))
+
+    def _exactly(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size:  # A signal can cut a call short.
+            part = self.socket.recv(size - len(data), socket.MSG_WAITALL)
+            if not part:
+                raise EOFError
+            data += part
+        return data
+
+
 class Pool(Generic[T]):
     def __init__(self, work: Callable[[Chunk], T], jobs: int) -> None:
         self._workers: dict[int, Connection] = {}
         self._idle: SimpleQueue[Connection] = SimpleQueue()
         for _ in range(jobs):
-            ours, theirs = Pipe()
+            ours, theirs = map(Connection, socket.socketpair())
             if not (pid := os.fork()):
                 _serve(work, theirs, [ours, *self._workers.values()])
-            theirs.close()
+            theirs.socket.close()
             self._workers[pid] = ours
             self._idle.put(ours)
         # Twice as many, so that the next chunk is packed while a worker is still busy.
@@ -44,8 +68,8 @@ class Pool(Generic[T]):
         request = pickle.dumps(chunk, pickle.HIGHEST_PROTOCOL)
         connection = self._idle.get()
         try:
-            connection.send_bytes(request)
-            reply = connection.recv_bytes()
+            connection.send(request)
+            reply = connection.receive()
         except (EOFError, OSError):
             raise DataError(_ENDED) from None
         finally:
@@ -57,7 +81,7 @@ class Pool(Generic[T]):
 
     def require_alive(self) -> None:
         """Only while no chunk is under way: there is then nothing to read, unless it is the end."""
-        if any(connection.poll() for connection in self._workers.values()):
+        if select.select([connection.socket for connection in self._workers.values()], [], [], 0)[0]:
             raise DataError(_ENDED)
 
     def close(self) -> None:
@@ -67,7 +91,7 @@ class Pool(Generic[T]):
                 os.waitpid(pid, 0)
         self._couriers.shutdown(cancel_futures=True)
         for connection in self._workers.values():
-            connection.close()
+            connection.socket.close()
 
 
 def _serve(work: Callable[[Chunk], object], connection: Connection, parents_ends: list[Connection]) -> NoReturn:
@@ -76,14 +100,14 @@ def _serve(work: Callable[[Chunk], object], connection: Connection, parents_ends
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
         for end in parents_ends:
-            end.close()
+            end.socket.close()
         while True:
-            chunk = connection.recv()
+            chunk = pickle.loads(connection.receive())
             try:
                 outcome = work(chunk)
             except Exception as error:
                 error.add_note(traceback.format_exc())
                 outcome = error
-            connection.send_bytes(pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL))
+            connection.send(pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL))
     finally:
         os._exit(1)

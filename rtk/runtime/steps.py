@@ -4,7 +4,7 @@ import importlib
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Generic, Literal, TypeVar
 
@@ -172,6 +172,7 @@ def flow(
 
     if not rest:
         return source.map(readers, lambda documents: finish(applied(documents)), shared > 0, None, on_merge)
+    source = replace(source, keeps_a_core=any(step.stage.fills_a_core for step in rest))
     passing = (lambda merge: _Passing(result=on_merge(merge))) if on_merge else None
     batches = source.map(readers, ready_to_send, shared > 0, warm_up(rest), passing)
     for step in rest:

@@ -18,9 +18,9 @@ _WORTH_A_POOL = 900_000
 
 
 def in_order(
-    work: Callable[[Chunk], T], chunks: Iterator[Chunk], jobs: int, meanwhile: Callable[[], object] | None = None
+    work: Callable[[Chunk], T], chunks: Iterator[Chunk], workers: int, meanwhile: Callable[[], object] | None = None
 ) -> Iterator[tuple[Chunk, T]]:
-    """`meanwhile` is start-up that this process can do while the workers are busy with their own."""
+    """`meanwhile` is start-up that this process can do while the workers, if any, are busy with their own."""
     running: deque[tuple[Chunk, Future[T]]] = deque()
 
     def finished(leave: int) -> Iterator[tuple[Chunk, T]]:
@@ -39,17 +39,17 @@ def in_order(
             if chunk is None:
                 break
             read += sum(map(len, chunk.lines))
-            if not pool and jobs > 1 and chunk.lines and (meanwhile or read > _WORTH_A_POOL):
+            if not pool and workers and chunk.lines and (meanwhile or read > _WORTH_A_POOL):
                 from rtk.runtime.pool import Pool
 
-                pool = Pool(work, jobs)
+                pool = Pool(work, workers)
                 stack.callback(pool.close)
             if pool and chunk.lines:
                 running.append((chunk, pool.submit(chunk)))
             if meanwhile and chunk.lines:
                 meanwhile()
                 meanwhile = None
-            yield from finished(3 * jobs if pool and chunk.lines else 0)
+            yield from finished(3 * (workers + 1) if pool and chunk.lines else 0)
             if pool and not chunk.lines:
                 pool.require_alive()
             if not pool or not chunk.lines:

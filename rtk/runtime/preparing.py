@@ -1,6 +1,7 @@
 """Running one preparing stage as a command of its own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rtk.core.documents import Documents
 from rtk.core.stage import Stage
@@ -26,7 +27,9 @@ def prepare(source: Source, storage: Storage, model: Model[Stage], listing: bool
     on_table = stage.makes == "values"  # Its `columns` say how a row was prepared, so it needs no mark.
     if reads_input and storage.path and not model.path and not on_table:
         model.stamp = stamps.surviving(stamps.stamp_of(source.first("tokens")).split(), type(stage))
-    readers = Plan([step], model.stamp if storage.path and not on_table else None, model.path is not None).readers()
+    marks = model.stamp if storage.path and not on_table else None
+    ignored = frozenset({"id"} if listing and not storage.path else ())  # Ids only tell a model's own records later.
+    readers = Plan([step], marks, model.path is not None, ignored=ignored).readers()
 
     def written(documents: Documents) -> bytes:
         if on_table:
@@ -41,7 +44,9 @@ def prepare(source: Source, storage: Storage, model: Model[Stage], listing: bool
             yield from flow(source, readers, [step], written, passed_on)
             return
         if reads_input:
-            step.learn(Documents.join(list(source.batches(readers))))
+            step.learn(
+                Documents.join([replace(batch, records=[None] * len(batch)) for batch in source.batches(readers)])
+            )
         yield from source.encode_all(stage.listing())
 
 

@@ -74,7 +74,8 @@ class Reduct(Selection, Tabular):
         self.chosen, self.core = search.reduct()
         doubtful = (search.doubtful_count(self.chosen[: size + 1]) for size in range(len(self.chosen)))
         self.dependencies = [1 - count / len(classes) for count in doubtful]
-        self.sources = np.sort(self._digests(documents, coded))
+        if documents.ids:
+            self.sources = np.sort(self._digests(documents, coded))
 
     def listing(self) -> list[dict[str, object]]:
         """The most telling first, each with what it adds to those before it."""

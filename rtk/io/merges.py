@@ -40,7 +40,10 @@ def merge_line(line: bytes) -> Record | None:
 def with_merges_apart(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
     """Each merge becomes a chunk of its own, so that it takes effect between two batches."""
     for chunk in chunks:
-        places = [] if chunk.overlong else [place for place, line in enumerate(chunk.lines) if merge_line(line)]
+        if chunk.overlong or b"merge" not in b"".join(chunk.lines):
+            yield chunk
+            continue
+        places = [place for place, line in enumerate(chunk.lines) if merge_line(line)]
         done = 0
         for edge in sorted({*places, *(place + 1 for place in places)} - {0, len(chunk.lines)}):
             before, chunk = cut(chunk, edge - done)

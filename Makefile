@@ -13,7 +13,7 @@ demo: $(VENV)/installed
 	@rtk detect examples/news.jsonl | rtk evaluate --fields records,topics,events,cost,bcubed_f1
 
 test: $(VENV)/installed-dev
-	OPENBLAS_NUM_THREADS=1 pytest --quiet --numprocesses 2
+	OPENBLAS_NUM_THREADS=1 pytest --quiet --numprocesses 2 --dist worksteal
 
 # PyTorch and a model of 400 MB are too much for every run, so they have an environment of their own.
 test-embed:

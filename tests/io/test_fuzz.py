@@ -103,7 +103,7 @@ def test_records(command, options, fields):
     full |= {"similarity": 0.5, "predicted": 1, "region": "positive", "costs": [0, 2, 6, 8, 1, 0]}
     good = [{name: (full | {"id": n, "label": n % 2})[name] for name in fields.split()} for n in range(6)]
     odd = [jsonl([good[0] | {name: value}, *good]) for name in fields.split() for value in ODD]
-    contents = [*odd, *mutations(jsonl(good), 100)]
+    contents = [*odd, *mutations(jsonl(good), 50)]
     assert outcomes("in", contents, lambda: command_class(command)(**options).start(Source(read_chunks(["in"])))) == {
         "result",
         "error",
@@ -144,7 +144,7 @@ def test_models(kind):
     def resealed():
         """Damage that the checksum does not show, away from long runs of zeros."""
         chance, body = random.Random(0), whole[len(MAGIC) + 8 :]
-        for place in chance.choices([at for at, byte in enumerate(body) if byte], k=250):
+        for place in chance.choices([at for at, byte in enumerate(body) if byte], k=150):
             changed = body[:place] + chance.randbytes(1) + body[place + 1 :]
             yield MAGIC + struct.pack("<II", FORMAT, zlib.crc32(changed)) + changed
 

@@ -21,7 +21,7 @@ def test_a_worker_that_is_killed_while_busy(monkeypatch):
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="finds the workers in /proc")
 def test_a_worker_that_is_killed_while_idle():
-    with start("exec rtk detect --jobs 2") as process:
+    with start("exec rtk detect --jobs 3") as process:
         exchange(process, NEWS[0])
         worker, _ = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         os.kill(int(worker), signal.SIGKILL)

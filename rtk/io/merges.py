@@ -13,9 +13,13 @@ _decode_numbers = msgspec.json.Decoder(list[_EventNumber]).decode
 _EXAMPLE = 'as in {"op":"merge","events":[3,7]}'
 
 
+def _is_merge(record: Record) -> bool:
+    return "op" in record and "events" in record and msgspec.json.decode(record["op"]) == "merge"
+
+
 def read_merge(record: Record) -> list[int] | None:
     """The events that the line joins, as it lists them. None for any other line, since a feed may have its own `op`."""
-    if "op" not in record or "events" not in record or msgspec.json.decode(record["op"]) != "merge":
+    if not _is_merge(record):
         return None
     try:
         events = _decode_numbers(record["events"])
@@ -32,9 +36,9 @@ def merge_line(line: bytes) -> Record | None:
         return None
     try:
         record = parse_record(line) or {}
-    except ValueError:
+        return record if _is_merge(record) else None
+    except (ValueError, msgspec.MsgspecError):
         return None
-    return record if "events" in record and bytes(record.get("op", b"")) == b'"merge"' else None
 
 
 def with_merges_apart(chunks: Iterator[Chunk]) -> Iterator[Chunk]:

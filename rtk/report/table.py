@@ -1,9 +1,9 @@
 """Scores and events as aligned text."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rtk.core.display import display_width
 from rtk.errors import printable
 
 _HEADLINE_WIDTH = 64
@@ -18,14 +18,10 @@ def _cell(value: object) -> str:
     return printable(text)
 
 
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
-
-
 def _aligned(rows: Sequence[Sequence[object]]) -> str:
     cells = [list(map(_cell, row)) for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells)]
-    lines = ("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)) for row in cells)
+    widths = [max(map(display_width, column)) for column in zip(*cells)]
+    lines = ("  ".join(cell + " " * (width - display_width(cell)) for cell, width in zip(row, widths)) for row in cells)
     return "".join(line.rstrip() + "\n" for line in lines)
 
 
@@ -77,9 +73,9 @@ def _event_cell(name: str, value: Any) -> object:
 
 def _shortened(headline: str) -> str:
     """One long headline must not push every line's terms off the screen."""
-    if _width(headline) <= _HEADLINE_WIDTH:
+    if display_width(headline) <= _HEADLINE_WIDTH:
         return headline
     kept = headline[:_HEADLINE_WIDTH]
-    while _width(kept) >= _HEADLINE_WIDTH:
+    while display_width(kept) >= _HEADLINE_WIDTH:
         kept = kept[:-1]
     return kept + "…"

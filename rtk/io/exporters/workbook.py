@@ -1,12 +1,12 @@
 """An xlsx workbook. Each cell says what it is, so no text is ever taken for a number or a formula."""
 
 import io
-import unicodedata
 from datetime import date, datetime
 from typing import Any
 
 import xlsxwriter
 
+from rtk.core.display import display_width
 from rtk.io.exporters.cells import Cell
 from rtk.io.exporters.table import Table
 
@@ -54,4 +54,4 @@ def _write(sheet: Any, row: int, column: int, cell: Cell, style: object) -> None
 
 
 def _width(cell: Cell) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in str(cell)[:_WIDEST])
+    return display_width(str(cell)[:_WIDEST])

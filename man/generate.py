@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from rtk import __version__
-from rtk.cli.main import application
+from rtk.cli.application import application
 
 HERE = Path(__file__).parent
 TOPICS = sorted(HERE.glob("*.md"))

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from rtk.cli import main
+from rtk.cli import application
 from rtk.commands import COMMANDS, command_class
 from tests.support import EXAMPLES, ROOT, shell
 
 PAGES = dict(runpy.run_path(str(ROOT / "man/generate.py"))["pages"]())
-HELP = {"rtk": main.EXAMPLES} | {name: command_class(name).examples for name in COMMANDS}
+HELP = {"rtk": application.EXAMPLES} | {name: command_class(name).examples for name in COMMANDS}
 GUIDES = [page for page in sorted(ROOT.glob("man/*.md")) if page.read_text().startswith("# Guide")]
 BLOCKS = {f"help-{name}": ("sh", text) for name, text in HELP.items()} | {
     f"{page.stem}-{number}": block

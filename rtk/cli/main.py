@@ -5,15 +5,10 @@ import json
 import os
 import signal
 import sys
-import textwrap
-from collections.abc import Iterable
 from contextlib import suppress
-from typing import Annotated, Any, NoReturn
+from typing import NoReturn
 
-import typer
-
-from rtk import __version__
-from rtk.cli.parameters import plain_call, typer_function
+from rtk.cli import calls
 from rtk.cli.streams import is_fresh_output, tell
 from rtk.commands import COMMANDS, command_class
 from rtk.errors import RtkError, StopSignalError, UnmetError, UpstreamError, UsageError, printable
@@ -21,49 +16,6 @@ from rtk.io.files import write_all
 
 _HEAP_HINT = 31 << 20
 """Once glibc has freed a block this large, it reuses smaller ones and does not map each anew."""
-
-EXAMPLES = """
-  rtk segment examples/news.jsonl | rtk tolerance | rtk weight | rtk detect | rtk evaluate
-  rtk detect examples/news.jsonl | rtk report
-"""
-
-
-def _version(asked: bool) -> None:
-    if asked:
-        print(f"rtk {__version__}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Mine Chinese text with rough sets.
-
-    Each command is a filter that reads JSON Lines from files or standard input, adds its own fields, and
-    writes JSON Lines. Start with `rtk import` if your data is in another form.
-    """
-
-
-def _epilog(examples: str) -> str:
-    return "\b\nExamples:" + textwrap.indent(textwrap.dedent(examples), "  ")
-
-
-def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    app = typer.Typer(
-        name="rtk",
-        epilog=_epilog(EXAMPLES),
-        callback=_root,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        no_args_is_help=True,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    )
-    for name in names:
-        command = command_class(name)
-        app.command(name, epilog=_epilog(command.examples))(typer_function(command))
-    return app
 
 
 def main() -> NoReturn:
@@ -106,12 +58,12 @@ def _run(called: list[str]) -> int:
 
 
 def _call(called: list[str]) -> None:
-    group: Any = typer.main.get_command(application(called or COMMANDS))
-    call = called and plain_call(command_class(called[0]), group.commands[called[0]], sys.argv[2:])
-    if call:
-        call()
+    if called and (call := calls.plain_call(command_class(called[0]), sys.argv[2:])):
+        calls.run(*call)
     else:
-        group(prog_name="rtk")
+        from rtk.cli.application import application
+
+        application(called or COMMANDS)(prog_name="rtk")
 
 
 def _described(error: Exception) -> str:

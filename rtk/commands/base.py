@@ -130,9 +130,9 @@ class Replying(Filter):
             return super().start(source)
         from rtk.runtime.replies import Replies, ended_by_newlines
 
-        for name, default, _, option in self.options():
-            if name in self._UNLESS and getattr(self, name) != default:
-                raise UsageError(f"--reply does not go with {option.flags[0] if option.flags else '--' + name}")
+        for declared in self.options():
+            if declared.name in self._UNLESS and getattr(self, declared.name) != declared.default:
+                raise UsageError(f"--reply does not go with {declared.flags[0]}")
         replies = Replies(source.write)
         return replies.among(super().start(replace(source, chunks=ended_by_newlines(source.chunks), replies=replies)))
 

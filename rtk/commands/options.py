@@ -42,6 +42,11 @@ class Declared(NamedTuple):
     type: Any
     option: Option
 
+    @property
+    def flags(self) -> tuple[str, ...]:
+        negation = "no-" if self.default is True else ""
+        return self.option.flags or (f"--{negation}{self.name.replace('_', '-')}",)
+
     def checked(self, value: object) -> object:
         """The value as plain data, held to the option's type and range."""
         import msgspec

@@ -3,14 +3,18 @@
 import gzip
 import os
 import pty
+import re
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
+import typer
 
 from rtk import api
-from rtk.commands import COMMANDS
+from rtk.cli import calls
+from rtk.cli.application import application
+from rtk.commands import COMMANDS, command_class
 from tests.support import ENV, EXAMPLES, column, exchange, failure, jsonl, parsed, run, sample, shell, start
 
 NEWS = sample("news")
@@ -144,9 +148,10 @@ def test_progress_shows_on_a_terminal():
     assert b"rtk segment:" in os.read(screen, 4096)
 
 
-def test_a_right_call_loads_no_pydantic_and_a_wrong_value_is_explained():
-    done = shell("python -X importtime -m rtk select-features --top 3 --method=df", TOKENS)
-    assert done.returncode == 0 and b"pydantic" not in done.stderr
+def test_a_right_call_loads_no_typer_and_a_wrong_value_is_explained():
+    done = shell("python -X importtime -m rtk select-features --top 3 --method df", TOKENS)
+    assert done.returncode == 0 and b"typer" not in done.stderr
+    assert run("rtk select-features --top=3 --method=df", TOKENS) == parsed(done.stdout)
     for value in ("0", "x", "1.5"):
         done = shell(f"rtk select-features --top {value}")
         assert done.returncode == 2 and b"Invalid value for '--top'" in done.stderr
@@ -161,3 +166,23 @@ def test_help_version_and_completion_are_light():
         shell("rtk", _RTK_COMPLETE="complete_bash", COMP_WORDS="rtk detect --thr", COMP_CWORD="2").stdout
         == b"--threshold\n"
     )
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_plain_call_is_what_typer_makes_of_it(name, monkeypatch):
+    command, made = command_class(name), []
+    monkeypatch.setattr(calls, "run", lambda *call: made.append(call))
+    parser = typer.main.get_command(application([name]))
+    for declared in command.options():
+        words = ["1", "2", "-x", "a, b", *declared.option.choices, *re.findall(r"'(.+?)'", str(declared.type))]
+        plain = [
+            arguments
+            for flag in declared.flags
+            for value in [[], *([word] for word in words)]
+            if calls.plain_call(command, arguments := ["in", flag, *value, "-", flag, *value])
+        ]
+        assert plain, declared.name
+        for arguments in plain:
+            ours, paths = calls.plain_call(command, arguments)
+            parser([name, *arguments], standalone_mode=False)
+            assert (vars(made[-1][0]), list(made[-1][1])) == (vars(ours), paths), arguments

@@ -23,15 +23,18 @@ class KeyIndex:
 
     def find(self, keys: Array) -> Array:
         """The number of each key, or -1."""
-        found = np.full(len(keys), _EMPTY, np.int32)
-        asking, slots = np.arange(len(keys)), self._first_slots(keys)
+        slots = self._first_slots(keys)
+        found = self._slots.take(slots)
+        asking = self._wrong(found, keys)
         while len(asking):
-            numbers = self._slots.take(slots, mode="wrap")
-            is_same = self._keys.take(numbers) == keys
-            found[asking[is_same]] = numbers[is_same]
-            going_on = np.flatnonzero((numbers != _EMPTY) & ~is_same)
-            asking, keys, slots = asking[going_on], keys[going_on], slots[going_on] + 1
+            slots[asking] += 1
+            found[asking] = numbers = self._slots.take(slots[asking], mode="wrap")
+            asking = asking[self._wrong(numbers, keys[asking])]
         return found
+
+    def _wrong(self, numbers: Array, keys: Array) -> Array:
+        """The places at which a slot was taken by another key, so that the search goes on."""
+        return np.flatnonzero((numbers != _EMPTY) & (self._keys.take(numbers, mode="clip") != keys))
 
     def add(self, keys: Array) -> None:
         """None of them may be there yet."""

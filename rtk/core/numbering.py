@@ -7,13 +7,13 @@ from itertools import count
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.sparse import Sparse, offsets
+from rtk.core.sparse import Sparse, offsets, runs
 
 BREAK = "\x1f"
 """Ends each string."""
 
-_UNITS = 4  # of UTF-16 in a machine word
-_MASKS = np.array([(1 << 16 * units) - 1 for units in range(_UNITS + 1)], np.uint64)
+_WORD = 8  # bytes in a machine word
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(_WORD + 1)], np.uint64)
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
@@ -29,13 +29,21 @@ def mixed(numbers: Array) -> Array:
     return scrambled
 
 
+def letters_in(strings: list[str]) -> Sparse:
+    """A row of code points for each."""
+    codes = code_points("".join(strings))
+    return Sparse(offsets(np.fromiter(map(len, strings), np.int64, len(strings))), codes, codes)
+
+
+def letter_keys(letters: Sparse) -> Array:
+    """A 64-bit hash of each row. Among a million strings, the odds that any two share one are 1 in 30 million."""
+    places = letters.positions() + 1
+    sums = np.cumsum(mixed((places << 32 | letters.indices).view(np.uint64)))
+    return np.diff(np.append(np.uint64(0), sums)[letters.indptr])
+
+
 def string_keys(strings: list[str]) -> Array:
-    """A 64-bit hash of each. Among a million strings, the odds that any two share one are 1 in 30 million."""
-    bounds = offsets(np.fromiter(map(len, strings), np.int64, len(strings)))
-    letters = code_points("".join(strings))
-    places = Sparse(bounds, letters).positions() + 1
-    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed((places << 32 | letters).view(np.uint64)))])
-    return np.diff(sums[bounds])
+    return letter_keys(letters_in(strings))
 
 
 def joined(strings: Collection[str]) -> str:
@@ -44,22 +52,25 @@ def joined(strings: Collection[str]) -> str:
     return whole if whole.count(BREAK) == len(strings) else "".join(s.replace(BREAK, " ") + BREAK for s in strings)
 
 
-def number_strings(text: str) -> tuple[Array, list[str]]:
-    """The number of each string, and the distinct strings.
+def number_strings(text: str) -> tuple[Array, str]:
+    """For strings that are each followed by BREAK: the number of each, and the distinct ones in the same form."""
+    data = text.encode("utf-16-le")
+    bounds = 2 * np.append(0, np.flatnonzero(np.frombuffer(data, np.uint16) == ord(BREAK)) + 1)
+    return number_spans(data, bounds[:-1], np.diff(bounds), "utf-16-le", BREAK)
 
-    A string of up to seven units, with its end, is two machine words. Those claim a slot in a hash table, and
-    all that equal the slot's holder share its number. The few that are longer, or lose, go through a dict.
-    That is two to three times as fast as a dict for all, since a repeated word never becomes a Python string.
+
+def number_spans(data: bytes, starts: Array, sizes: Array, encoding: str, end: str) -> tuple[Array, str]:
+    """The same for strings that lie anywhere in the data. The size of each, in bytes, includes its `end`.
+
+    Most strings are at most two machine words. Those claim a slot in a hash table, and all that equal the slot's
+    holder share its number. The few that are longer, or lose, go through a dict. That is two to three times as fast
+    as a dict for all, since a repeated word never becomes a Python string.
     """
-    data = text.encode("utf-16-le") + bytes(16)
-    units = np.frombuffer(data, np.uint16)
-    words = np.ndarray((len(units) - _UNITS + 1,), np.uint64, data, strides=(2,))
-    bounds = np.concatenate([[0], np.flatnonzero(units == ord(BREAK)) + 1])
-    strings = Sparse(bounds, units, units)
-    starts, sizes = bounds[:-1], strings.sizes
+    data += bytes(2 * _WORD)
+    words = words_at_each_byte(data)
     first = words[starts] & _MASKS.take(sizes, mode="clip")
-    longer, second = np.flatnonzero(sizes > _UNITS), np.zeros(len(starts), np.uint64)
-    second[longer] = words[starts[longer] + _UNITS] & _MASKS.take(sizes[longer] - _UNITS, mode="clip")
+    longer, second = np.flatnonzero(sizes > _WORD), np.zeros(len(starts), np.uint64)
+    second[longer] = words[starts[longer] + _WORD] & _MASKS.take(sizes[longer] - _WORD, mode="clip")
 
     bits = min(len(starts).bit_length() + 1, 19)
     hashes = first * _MIXERS[0]
@@ -67,7 +78,7 @@ def number_strings(text: str) -> tuple[Array, list[str]]:
     hashes >>= np.uint64(64 - bits)
     slots = hashes.view(np.int64)
     table = np.full(1 << bits, -1, np.int32)
-    short = sizes <= 2 * _UNITS
+    short = sizes <= 2 * _WORD
     table[slots[::-1]] = np.arange(len(slots), dtype=np.int32)[::-1]  # Common strings come early, and win.
     taken = np.flatnonzero(table >= 0)
     taken = taken[short[table[taken]]]
@@ -80,10 +91,16 @@ def number_strings(text: str) -> tuple[Array, list[str]]:
         short &= first[holders].take(numbers) == first
         short[longer] &= second[holders].take(numbers[longer]) == second[longer]
 
-    def spelt(chosen: Array) -> list[str]:
-        return strings.take(chosen).data.tobytes().decode("utf-16-le").split(BREAK)[:-1]
+    def spelt(chosen: Array) -> str:
+        places = runs(starts[chosen], sizes[chosen])
+        return np.frombuffer(data, np.uint8).take(places).tobytes().decode(encoding)
 
     others: dict[str, int] = defaultdict(count(len(holders)).__next__)
     rest = np.flatnonzero(~short)
-    numbers[rest] = np.fromiter(map(others.__getitem__, spelt(rest)), np.int32)
-    return numbers, spelt(holders) + list(others)
+    numbers[rest] = np.fromiter(map(others.__getitem__, spelt(rest).split(end)[:-1]), np.int32)
+    return numbers, spelt(holders) + end.join([*others, ""])
+
+
+def words_at_each_byte(data: bytes | bytearray) -> Array:
+    """The eight bytes from each place on, as one number. It is a view, so it can also write to them."""
+    return np.ndarray((max(len(data) - _WORD + 1, 0),), "<u8", data, strides=(1,))

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 import numpy as np
 
 from rtk.core.arrays import Array, expect, grouped, no_floats, ratio, require, run_starts
+from rtk.core.loading import load_scipy
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
@@ -24,6 +25,13 @@ _LARGEST = np.float64(1e150)  # A plain float would be narrowed to the type of t
 
 def offsets(sizes: Array | Sequence[int]) -> Array:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def runs(starts: Array, sizes: Array) -> Array:
+    """The numbers from each start on, as many as its size."""
+    bounds = offsets(sizes)
+    numbers: Array = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], sizes)
+    return numbers
 
 
 def columns(matrix: Matrix, chosen: Array | slice) -> Matrix:
@@ -89,6 +97,7 @@ class Sparse:
 
     def csr(self, width: int = 0, height: int = 0) -> csr_array[Any]:
         """As a scipy array, grown to at least this shape."""
+        load_scipy()
         from scipy.sparse import csr_array
 
         index = np.int32 if len(self.indices) < 2**31 else np.int64
@@ -148,6 +157,8 @@ class Sparse:
 
     def keep(self, mask: Array) -> Self:
         """Only the marked entries."""
+        if mask.all():
+            return replace(self)
         kept = np.flatnonzero(mask)
         indptr = np.searchsorted(kept, self.indptr)
         return replace(self, indptr=indptr, indices=self.indices[kept], data=self.data[kept])
@@ -160,7 +171,7 @@ class Sparse:
             first = starts[0] if len(starts) else 0
             entries = slice(first, first + indptr[-1])
         else:
-            entries = np.arange(indptr[-1]) + np.repeat(starts - indptr[:-1], self.sizes[rows])
+            entries = runs(starts, self.sizes[rows])
         return replace(self, indptr=indptr, indices=self.indices[entries], data=self.data[entries])
 
     def renumbered(self, columns: Array, width: int) -> Sparse:
@@ -198,6 +209,10 @@ class Sparse:
         totals[heads] = sums
         return first, totals
 
+    def has_repeats(self) -> bool:
+        cells = np.sort(self.rows.astype(np.int64) * self.width + self.indices)
+        return bool((cells[1:] == cells[:-1]).any())
+
     def summed(self) -> Self:
         """Repeated entries of a row, added up."""
         first, totals = self.repeats(self.data)
@@ -205,9 +220,12 @@ class Sparse:
 
     def without(self, other: Sparse) -> Self:
         """Less the entries whose column the same row of `other` has."""
-        other = other.keep(other.spread(self.sizes > 0))
-        first, _ = other.followed_by(self).repeats()
-        return self.keep(first[np.arange(len(self.indices)) + self.spread(other.indptr[1:])])
+        shared = np.flatnonzero((self.sizes > 0) & (other.sizes > 0))
+        ours, theirs = self.take(shared), other.take(shared)
+        first, _ = theirs.followed_by(ours).repeats()
+        kept = np.ones(len(self.indices), bool)
+        kept[runs(self.indptr[shared], ours.sizes)] = first[runs(ours.indptr[:-1] + theirs.indptr[1:], ours.sizes)]
+        return self.keep(kept)
 
     def followed_by(self, other: Sparse) -> Self:
         """Each row, and then the same row of `other`, whose columns mean the same."""

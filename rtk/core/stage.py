@@ -26,8 +26,6 @@ class Stage:
     """Why models of shards cannot be added up, unless they can."""
     learns: ClassVar[bool] = True
     needs_scipy: ClassVar[bool] = False
-    fills_a_core: ClassVar[bool] = False
-    """Whether learning from a stream takes it about as long as segmenting that stream."""
     shard = False
     """Whether this run learns a part that is to be merged, and so may have a `shortcoming`. It is not saved."""
 
@@ -45,6 +43,10 @@ class Stage:
     def reads(self) -> set[str]:
         """The fields that it needs. Here `label` is needed only to learn, and `text` includes `title`."""
         raise NotImplementedError
+
+    def terms_looked_at(self) -> int | None:
+        """How many different `tokens` of a record it looks at, if not all."""
+        return None
 
     def learn(self, documents: Documents) -> None:
         """Take in a whole window, changing no record."""

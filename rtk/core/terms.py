@@ -13,7 +13,7 @@ from rtk.core.arrays import Array, require
 from rtk.core.key_index import KeyIndex
 from rtk.core.numbering import BREAK, joined, mixed, number_strings, string_keys
 from rtk.core.sparse import Sparse, offsets
-from rtk.core.words import Words, keys_of
+from rtk.core.words import Words, as_words
 
 
 @dataclass
@@ -29,9 +29,10 @@ class Terms(Sparse):
     @staticmethod
     def from_joined(rows: Sequence[str]) -> Terms:
         """From rows in which each term is followed by BREAK."""
-        indices, vocabulary = number_strings("".join(rows))
+        indices, distinct = number_strings("".join(rows))
+        vocabulary = Words.ended_by(BREAK, distinct)
         indptr = offsets([row.count(BREAK) for row in rows])
-        return Terms(indptr, indices, np.zeros(len(indices), bool), len(vocabulary), Words(vocabulary))
+        return Terms(indptr, indices, np.zeros(len(indices), bool), len(vocabulary), vocabulary)
 
     @staticmethod
     def from_rows(rows: Sequence[Collection[str]]) -> Terms:
@@ -42,15 +43,24 @@ class Terms(Sparse):
         shared = Vocabulary()
         return Terms.named(Sparse.stack([shared.admit(part) for part in parts]), shared.terms)
 
+    def numbered_as(self, other: Terms) -> Sparse:
+        """In the other's numbering, without the terms that it lacks."""
+        return self.renumbered(other._columns_of(self), other.width)
+
     def widened(self, other: Terms) -> tuple[Terms, Sparse]:
-        """Both in one numbering: these terms, and then the other's own. It suits another with few terms."""
+        """Both in one numbering: these terms, and then the other's own."""
+        columns = self._columns_of(other)
+        own = np.flatnonzero(columns < 0)
+        columns[own] = self.width + np.arange(len(own))
+        words = as_words(self.vocabulary).followed_by(Words(other.names(own)))
+        return Terms.named(self, words), other.renumbered(columns, len(words))
+
+    def _columns_of(self, other: Terms) -> Array:
+        """The column here, or -1, of each of the other's terms. It suits another with few terms."""
         places = Vocabulary(other.vocabulary).find(self.vocabulary)
         columns = np.full(other.width, -1, np.int32)
         columns[places[places >= 0]] = np.flatnonzero(places >= 0)
-        own = np.flatnonzero(columns < 0)
-        columns[own] = self.width + np.arange(len(own))
-        words = Words(self.vocabulary + other.names(own), keys_of(self.vocabulary))
-        return Terms.named(self, words), other.renumbered(columns, len(words))
+        return columns
 
     def validate(self) -> None:
         super().validate()
@@ -72,7 +82,7 @@ class Terms(Sparse):
 
     def keys(self, columns: Array) -> Array:
         """A hash of the term of each of these columns."""
-        if isinstance(self.vocabulary, Words) and (self.vocabulary.is_hashed or len(columns) * 3 > self.width):
+        if isinstance(self.vocabulary, Words) and (self.vocabulary.is_spelt or len(columns) * 3 > self.width):
             keys: Array = self.vocabulary.keys()[columns]
             return keys
         return string_keys(self.names(columns))
@@ -95,7 +105,7 @@ class Terms(Sparse):
 
     def row_keys(self, by_data: bool = False) -> Array:
         """A hash of each row's terms, and if asked of their data. It does not depend on how they are numbered."""
-        entries = keys_of(self.vocabulary)[self.indices]
+        entries = as_words(self.vocabulary).keys()[self.indices]
         if by_data:
             return self._hashed_sums(mixed(entries ^ (self.data + 0.0).view(np.uint64)))  # Adding 0.0 mends -0.0.
         # A term's key is a sum over its characters, so their plain sum is the same for 北京 南海 and 北海 南京.
@@ -136,7 +146,7 @@ class Vocabulary:
 
     @cached_property
     def _index(self) -> KeyIndex:
-        return KeyIndex(keys_of(self.terms))
+        return KeyIndex(string_keys(self.terms))
 
     def validate(self) -> None:
         keys = np.sort(string_keys(self.terms))
@@ -144,7 +154,7 @@ class Vocabulary:
 
     def find(self, terms: list[str]) -> Array:
         """The number of each term, or -1."""
-        return self._index.find(keys_of(terms))
+        return self._index.find(as_words(terms).keys())
 
     def add(self, terms: list[str]) -> Array:
         """The numbers of distinct terms, of which the new ones are added."""

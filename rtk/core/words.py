@@ -1,37 +1,57 @@
-"""Lists of terms that remember their hashes."""
+"""Lists of terms that remember their letters and their hashes."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.numbering import BREAK, joined, string_keys
+from rtk.core.numbering import BREAK, code_points, joined, letter_keys, letters_in
+from rtk.core.sparse import Sparse
 
 
 class Words(list[str]):
-    """Every stage looks up the terms of a batch, and this way they are hashed once. It may only be appended to."""
+    """Every stage looks at the terms of a batch, and this way they are taken apart once. It must not be changed."""
 
-    def __init__(self, terms: Iterable[str] = (), keys: Array | None = None) -> None:
+    def __init__(self, terms: Iterable[str] = (), letters: Sparse | None = None, keys: Array | None = None) -> None:
         super().__init__(terms)
-        self._keys = np.zeros(0, np.uint64) if keys is None else keys
+        self._letters, self._keys = letters, keys
+
+    @staticmethod
+    def ended_by(end: str, text: str, keys: Array | None = None) -> Words:
+        """From a text in which each term is followed by the character `end`."""
+        codes = code_points(text)
+        is_end = codes == ord(end)
+        ends = np.flatnonzero(is_end)
+        letters = codes[~is_end]
+        words = Words(text.split(end), Sparse(np.append(0, ends - np.arange(len(ends))), letters, letters), keys)
+        words.pop()
+        return words
 
     @property
-    def is_hashed(self) -> bool:
-        return len(self._keys) > 0
+    def is_spelt(self) -> bool:
+        return self._letters is not None
+
+    def letters(self) -> Sparse:
+        """A row of code points for each term."""
+        if self._letters is None:
+            self._letters = letters_in(self)
+        return self._letters
 
     def keys(self) -> Array:
-        if len(self._keys) < len(self):
-            self._keys = np.concatenate([self._keys, string_keys(self[len(self._keys) :])])
+        if self._keys is None:
+            self._keys = letter_keys(self.letters())
         return self._keys
+
+    def followed_by(self, other: Words) -> Words:
+        letters = Sparse.stack([self.letters(), other.letters()])
+        return Words(self + other, letters, np.concatenate([self.keys(), other.keys()]))
 
     def __reduce__(self) -> tuple[object, ...]:
         """One string is sent to another process much faster than many."""
-        return _revived, (joined(self), self.keys())
+        return Words.ended_by, (BREAK, joined(self), self.keys())
 
 
-def _revived(text: str, keys: Array) -> Words:
-    return Words(text.split(BREAK)[: len(keys)], keys)
-
-
-def keys_of(terms: list[str]) -> Array:
-    return terms.keys() if isinstance(terms, Words) else string_keys(terms)
+def as_words(terms: list[str]) -> Words:
+    return terms if isinstance(terms, Words) else Words(terms)

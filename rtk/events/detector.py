@@ -28,7 +28,6 @@ RECENT_EVENTS = 3000
 @dataclass
 class Detector(base.Detection):
     decisions: ClassVar[tuple[str, ...]] = ("threshold", "rule", "scorer")
-    fills_a_core = True
 
     horizon: str = HORIZON
     rule: Rule | None = None
@@ -195,4 +194,4 @@ def own_terms(documents: Documents) -> Terms:
     weights = documents.weights.keep(documents.weights.data != 0)
     if not len(documents.upper.indices):
         return weights
-    return weights.without(weights.widened(documents.upper)[1])
+    return weights.without(documents.upper.numbered_as(weights))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from rtk.core.arrays import Array, expect, no_integers, padded, require
-from rtk.core.sparse import offsets
+from rtk.core.sparse import offsets, runs
 from rtk.core.terms import Vocabulary
 from rtk.events.base import TIMES_KEPT
 from rtk.text.normalise import HAN_COUNT
@@ -111,7 +111,7 @@ class Memory:
         events = work.events[rows]
         sizes = events["stop"] - events["start"]
         bounds = offsets(sizes)
-        entries = work.entries.take(np.arange(bounds[-1]) + np.repeat(events["start"] - bounds[:-1], sizes))
+        entries = work.entries.take(runs(events["start"], sizes))
         events["start"], events["stop"] = bounds[:-1], bounds[1:]
         numbers = np.flatnonzero(work.features["stories"] + work.features["rarity"] + work.features["kind"])
         slots = np.flatnonzero(work.passages["events"])
@@ -131,7 +131,8 @@ class Memory:
             np.zeros(FIRST_WORD + words + room * NEW_WORDS_A_STORY, FEATURE),
             np.zeros(PASSAGE_SLOTS, PASSAGE),
         )
-        features[self.feature_numbers], passages[self.passage_slots] = self.features, self.passages
+        features.put(self.feature_numbers, self.features)
+        passages.put(self.passage_slots, self.passages)
         features["newest"] = features["asked"] = NOWHERE
         return Workspace(entries, events, features, passages, self.stream.copy(), used)
 

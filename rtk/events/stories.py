@@ -9,10 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.numbering import code_points
-from rtk.core.sparse import Sparse, offsets
 from rtk.core.terms import Terms
-from rtk.core.words import keys_of
+from rtk.core.words import as_words
 from rtk.events import passages
 from rtk.events.base import TIMES_KEPT
 from rtk.events.compiled import inner
@@ -49,10 +47,9 @@ class Stories(NamedTuple):
 
 
 def stories_of(weights: Terms, own: Array, words: Array, times: Array, seen: Array) -> Stories:
-    codes = code_points("".join(weights.vocabulary)).astype(np.int64) - HAN_FIRST
-    letters = Sparse(offsets(np.fromiter(map(len, weights.vocabulary), np.int64)), codes, codes)
-    han = letters.keep((codes >= 0) & (codes < HAN_COUNT))
-    term_keys = keys_of(weights.vocabulary)
+    vocabulary = as_words(weights.vocabulary)
+    letters, term_keys = vocabulary.letters(), vocabulary.keys()
+    han = letters.keep((letters.indices >= HAN_FIRST) & (letters.indices < HAN_FIRST + HAN_COUNT))
     return Stories(
         indptr=weights.indptr.astype(np.int64),
         terms=weights.indices.astype(np.int64),
@@ -62,7 +59,7 @@ def stories_of(weights: Terms, own: Array, words: Array, times: Array, seen: Arr
         term_keys=term_keys.view(np.int64),
         words=words.astype(np.int64),
         spellings=han.indptr.astype(np.int64),
-        characters=han.indices.astype(np.int64),
+        characters=han.indices.astype(np.int64) - HAN_FIRST,
         times=times,
         seen=seen,
     )

@@ -11,10 +11,11 @@ import msgspec
 import numpy as np
 
 from rtk.core.documents import Documents, EmbeddingKind, Label, LabelSet
-from rtk.core.numbering import BREAK, joined
+from rtk.core.numbering import joined
 from rtk.core.terms import Terms
+from rtk.io import term_columns
 from rtk.io.names import usual_name
-from rtk.io.records import Reader, Record, Table, amend, encoded
+from rtk.io.records import ColumnReader, Reader, Record, Table, amend, encoded
 from rtk.io.times import PartialTimeError, epoch_seconds, parse_time
 
 STAMP = "prepared"
@@ -23,6 +24,8 @@ LARGEST_IN_EMBEDDING = 1e15
 NO_TERMS = ("", b"")
 """Empty `weights`, as their reader gives them."""
 
+_BYTES_A_NEW_TOKEN = 18
+"""A generous guess, with the repeats between them."""
 _any = msgspec.json.decode
 _MAKERS = {
     "embedding": "rtk embed",
@@ -140,13 +143,22 @@ def _has_body(names: tuple[str, ...]) -> bool:
 
 
 def _read_tokens(record: Record) -> str:
-    """Each token followed by a break. A list as rtk writes it is never taken apart into strings."""
-    written = bytes(record.get("tokens", b""))
-    if written.startswith(b'["') and written.endswith(b'"]') and b"\\" not in written:
-        terms = written[2:-2].replace(b'","', BREAK.encode())
-        if b'"' not in terms:
-            return terms.decode() + BREAK
     return joined(_read_token_list(record))
+
+
+def first_tokens_reader(distinct: int) -> Reader:
+    """For a stage that looks no further than this many different tokens. It may read on beyond those."""
+
+    def shortened(record: Record) -> Record:
+        written = bytes(record.get("tokens", b""))
+        start = written[: written.find(b'","', distinct * _BYTES_A_NEW_TOKEN) + 1]
+        is_enough = b"\\" not in start and len(set(start[2:-1].split(b'","'))) >= distinct
+        return {"tokens": start + b"]"} if is_enough else record
+
+    return ColumnReader(
+        lambda record: _read_tokens(shortened(record)),
+        lambda records: term_columns.read_tokens(list(map(shortened, records))),
+    )
 
 
 def read_time(record: Record) -> float:
@@ -203,12 +215,16 @@ def _number_map(name: str, low: float, high: float, default: object = ...) -> Re
     return read
 
 
+_read_weights = _number_map("weights", -LARGEST_NUMBER, LARGEST_NUMBER)
 _READERS: dict[str, dict[str, Reader]] = {
     "text": {"titles": read_title, "texts": read_text},
     "wording": {"titles": read_title, "texts": _read_text},
-    "tokens": {"tokens": _read_tokens, "title_length": typed("title_length", int, "a count", 0)},
+    "tokens": {
+        "tokens": ColumnReader(_read_tokens, term_columns.read_tokens),
+        "title_length": typed("title_length", int, "a count", 0),
+    },
     "upper": {"upper": _number_map("upper", 0, 1, {})},
-    "weights": {"weights": _number_map("weights", -LARGEST_NUMBER, LARGEST_NUMBER)},
+    "weights": {"weights": ColumnReader(_read_weights, term_columns.read_weights)},
     "time": {"times": read_time},
     "id": {"ids": name_reader("id", any_type=True)},
     "label": {"labels": _read_one_label},
@@ -230,18 +246,20 @@ def write_prepared(documents: Documents, name: str, stale: Iterable[str]) -> lis
                 record["title_length"] = int(length)
         return records
     numbers: Terms = getattr(documents, name)
-    return amend(documents.records, {name: map(encoded, numbers.dicts()), **documents.answers}, stale)
+    written = term_columns.written_weights(numbers) if name == "weights" else None
+    return amend(documents.records, {name: written or map(encoded, numbers.dicts()), **documents.answers}, stale)
 
 
 def to_documents(table: Table) -> Documents:
     """Columns that Documents has no place for become answers."""
     documents, columns = Documents(table.records), dict(table.columns)
     if "tokens" in columns:
-        tokens = Terms.from_joined(columns.pop("tokens"))
+        read = columns.pop("tokens")
+        tokens = read if isinstance(read, Terms) else Terms.from_joined(read)
         titles = np.array([min(max(size, 0), 2**31) for size in columns.pop("title_length")], np.int64)
         documents.tokens = tokens.with_data(tokens.positions() < tokens.spread(titles))
     for name, column in columns.items():
-        if name in ("upper", "weights"):
+        if name in ("upper", "weights") and not isinstance(column, Terms):
             terms, numbers = zip(*column)
             setattr(documents, name, Terms.from_joined(terms).with_data(np.frombuffer(b"".join(numbers))))
         elif hasattr(documents, name):

@@ -15,7 +15,8 @@ CHUNK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 27
 TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
 STANDARD_INPUT = "standard input"
-_IDLE_SECONDS = 0.25
+_IDLE_SECONDS, _REFILL_SECONDS = 0.25, 0.005
+_MOST_BLOCKS, _ENOUGH_LINES = 4, 600
 
 
 class Chunk(NamedTuple):
@@ -70,11 +71,25 @@ def read_blocks(path: str) -> Iterator[bytes]:
             if not select.select([file], [], [], patience)[0]:
                 patience = _IDLE_SECONDS
                 yield b""
-            elif block := os.read(file.fileno(), CHUNK_BYTES):
+            elif block := _read_batch(file.fileno()):
                 patience = 0.0
                 yield block
             else:
                 return
+
+
+def _read_batch(descriptor: int) -> bytes:
+    """Much of a stage's work is for each different term of a batch, so a batch of a few long lines is costly.
+
+    Then more is read, but only from a writer that keeps the pipe full.
+    """
+    blocks = [os.read(descriptor, CHUNK_BYTES)]
+    lines_a_block = blocks[0].count(b"\n", 0, CHUNK_BYTES // 16) * 16
+    while len(blocks) < _MOST_BLOCKS and lines_a_block * (len(blocks) + 1) < _ENOUGH_LINES:
+        if len(blocks[-1]) < CHUNK_BYTES // 2 or not select.select([descriptor], [], [], _REFILL_SECONDS)[0]:
+            break
+        blocks.append(os.read(descriptor, CHUNK_BYTES))
+    return b"".join(blocks)
 
 
 def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
@@ -83,8 +98,9 @@ def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
         if not block:
             yield Chunk(name, number, [])
             continue
-        head, newline, rest = block.partition(b"\n")
-        if overlong or len(partial) + len(head) > LONGEST_LINE:
+        first_end = block.find(b"\n")
+        if overlong or len(partial) + (first_end if first_end >= 0 else len(block)) > LONGEST_LINE:
+            head, newline, rest = block.partition(b"\n")
             yield Chunk(name, number, [bytes(partial) + head + newline], overlong=True)
             partial.clear()
             overlong, block, number = not newline, rest, number + len(newline)

@@ -32,7 +32,7 @@ def read_merge(record: Record) -> list[int] | None:
 
 def merge_line(line: bytes) -> Record | None:
     """The record, if the line is meant as a merge. Its numbers are not checked."""
-    if b"merge" not in line:
+    if b"v" not in line or b"merge" not in line:  # The v of `events`: one byte is found ten times as fast.
         return None
     try:
         record = parse_record(line) or {}
@@ -44,10 +44,7 @@ def merge_line(line: bytes) -> Record | None:
 def with_merges_apart(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
     """Each merge becomes a chunk of its own, so that it takes effect between two batches."""
     for chunk in chunks:
-        if chunk.overlong or b"merge" not in b"".join(chunk.lines):
-            yield chunk
-            continue
-        places = [place for place, line in enumerate(chunk.lines) if merge_line(line)]
+        places = [] if chunk.overlong else [place for place, line in enumerate(chunk.lines) if merge_line(line)]
         done = 0
         for edge in sorted({*places, *(place + 1 for place in places)} - {0, len(chunk.lines)}):
             before, chunk = cut(chunk, edge - done)

@@ -32,6 +32,17 @@ _ESCAPE = re.compile(
 _USE_IMPORT = "convert the file with `rtk import`"
 
 
+@dataclass
+class ColumnReader:
+    """A reader with a faster way for a whole batch. That gives None unless every record has the form it expects."""
+
+    one: Reader
+    all: Callable[[list[Record]], object]
+
+    def __call__(self, record: Record) -> object:
+        return self.one(record)
+
+
 class Fault(NamedTuple):
     place: int
     """Of the line in its chunk."""
@@ -43,7 +54,7 @@ class Table:
     """The good records of a chunk, a column for each reader, and what was wrong with the others."""
 
     records: list[Record]
-    columns: dict[str, list[Any]]
+    columns: dict[str, Any]
     faults: list[Fault] = field(default_factory=list)
     failure: UpstreamError | None = None
     failure_place: int = 0
@@ -114,30 +125,51 @@ def plainly_named(record: Record) -> Record:
 
 def parse_chunk(chunk: Chunk, readers: Mapping[str, Reader], go_on: bool) -> Table:
     """Unless told to go on, it ends at the first bad line."""
-    table, rows, read = Table([], {}), [], list(readers.values())
-    for index, line in enumerate(chunk.lines):
+    table, records = _parse_lines(chunk, go_on)
+    named = list(map(plainly_named, records.values()))
+    at_once = {name: read for name, read in readers.items() if isinstance(read, ColumnReader)}
+    whole = {name: column for name, read in at_once.items() if (column := read.all(named)) is not None}
+    one_by_one = {name: read for name, read in readers.items() if name not in whole}
+    rows, reads = [], list(one_by_one.values())
+    for (place, record), seen in zip(records.items(), named):
+        try:
+            rows.append([read(seen) for read in reads])
+            table.records.append(record)
+        except (ValueError, msgspec.MsgspecError) as error:
+            table.faults.append(Fault(place, str(error)))
+            if not go_on:
+                table.faults, table.failure = table.faults[-1:], None
+                break
+    table.faults.sort()
+    if len(rows) < len(named):
+        whole = {name: at_once[name].all(list(map(plainly_named, table.records))) for name in whole}
+    table.columns = dict(zip(one_by_one, map(list, zip(*rows)))) | whole
+    return table
+
+
+def _parse_lines(chunk: Chunk, go_on: bool) -> tuple[Table, dict[int, Record]]:
+    """What is wrong with the lines as JSON, and the record of each other line by its place."""
+    table, records = Table([], {}), {}
+    for place, line in enumerate(chunk.lines):
         try:
             if chunk.overlong:
                 raise ValueError(TOO_LONG)
             if (record := parse_record(line)) is None:
-                table.blanks.append(index)
-                continue
-            if BAD_LINE_FIELD in record:
+                table.blanks.append(place)
+            elif BAD_LINE_FIELD in record:
                 cause = msgspec.json.decode(record.get("cause", b"null"))
                 raise ValueError(f"an earlier command could not use it: {cause}")
-            if ERROR_FIELD in record:
+            elif ERROR_FIELD in record:
                 table.failure = UpstreamError(str(msgspec.json.decode(record[ERROR_FIELD])))
-                table.failure_place = index
+                table.failure_place = place
                 break
-            seen = plainly_named(record)
-            rows.append([reader(seen) for reader in read])
-            table.records.append(record)
+            else:
+                records[place] = record
         except (ValueError, msgspec.MsgspecError) as error:
-            table.faults.append(Fault(index, str(error)))
+            table.faults.append(Fault(place, str(error)))
             if not go_on:
                 break
-    table.columns = dict(zip(readers, map(list, zip(*rows)))) if rows else {name: [] for name in readers}
-    return table
+    return table, records
 
 
 def encode(records: Iterable[Mapping[str, object]], fields: Sequence[str] | None = None) -> bytes:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from rtk.core.attributes import Tabular
 from rtk.core.stage import Stage
 from rtk.errors import DataError
-from rtk.io.fields import read_stamp, readers_for
+from rtk.io.fields import first_tokens_reader, read_stamp, readers_for
 from rtk.io.records import Reader, Record
 from rtk.io.values import ValuesReader
 from rtk.runtime import stamps
@@ -73,7 +73,10 @@ class Plan:
                 raise ValueError(f"no `text` field, which {other} has, for character n-grams")
             return stamp
 
-        return {"stamps": read} | readers_for(self.fields()) | self.values_readers()
+        readers = {"stamps": read} | readers_for(self.fields()) | self.values_readers()
+        if first is last and (enough := first.terms_looked_at()):
+            readers["tokens"] = first_tokens_reader(enough)
+        return readers
 
     def values_readers(self) -> dict[str, Reader]:
         """Records must have the columns that the first stage knows."""

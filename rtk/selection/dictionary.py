@@ -7,7 +7,7 @@ import numpy as np
 
 from rtk.core.documents import Documents
 from rtk.selection.base import Selection
-from rtk.text.engines import dictionary_frequencies
+from rtk.text.lexicon import dictionary_frequencies
 
 
 @dataclass

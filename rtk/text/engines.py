@@ -1,12 +1,10 @@
 """The two builds of jieba's algorithm, behind one interface."""
 
-import importlib.util
 import re
 import warnings
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 
 # jieba's Viterbi copies its path at every character, so it must never meet an endless run.
@@ -75,11 +73,3 @@ def _ascii_tag(piece: str) -> str:
     if piece.islower():
         return "eng"
     return "m" if piece[0].isdigit() else "x"
-
-
-def dictionary_frequencies() -> dict[str, int]:
-    """jieba's word-frequency dictionary."""
-    package = importlib.util.find_spec("jieba")
-    assert package and package.origin, "jieba is a required dependency"
-    columns = Path(package.origin).with_name("dict.txt").read_text("utf-8").lower().split()
-    return dict(zip(columns[::3], map(int, columns[1::3])))

@@ -85,7 +85,8 @@ class Segmenter(Stage):
             sizes.append(len(pieces))
             if pieces:
                 joined.append(BREAK.join(pieces))
-        numbers, pieces = number_strings(BREAK.join([*joined, ""]))
+        numbers, distinct = number_strings(BREAK.join([*joined, ""]))
+        pieces = distinct.split(BREAK)[:-1]
         in_title = np.repeat(np.arange(len(parts)) % 2 == 0, np.array(sizes, np.int64))
         kept, words = self._words(pieces)
         bounds, columns = offsets(sizes), kept.take(numbers)

@@ -41,6 +41,9 @@ class BoundedTolerance(Tolerance):
         require(not self.paper and self.streamed >= 0, "settings")
         require(max(self.corpus.width, self.pending.width) <= len(self.vocabulary), "vocabulary")
 
+    def terms_looked_at(self) -> int | None:
+        return None if self.lower else max(KEY_TERMS, LONG_DOCUMENT)
+
     def learn(self, documents: Documents) -> None:
         self._set_corpus(Sparse.stack([self.corpus, self._key_terms(documents.tokens.distinct())]))
 

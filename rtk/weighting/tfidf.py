@@ -10,6 +10,7 @@ from rtk.core.documents import Documents
 from rtk.core.sparse import Sparse
 from rtk.core.stage import Windowed, spans
 from rtk.core.terms import Terms, Vocabulary
+from rtk.core.words import as_words
 
 PRUNE_EVERY = 16_384
 MOST_TERMS = 300_000
@@ -129,9 +130,9 @@ class Weighter(Windowed):
 
 
 def _shapes(terms: Terms) -> Array:
-    lengths = np.fromiter(map(len, terms.vocabulary), np.int64)
-    long = np.flatnonzero(lengths > 2)
-    lengths[long] = np.where(np.fromiter(map(str.isascii, terms.names(long)), bool), 2, 3)
+    letters = as_words(terms.vocabulary).letters()
+    is_ascii = letters.keep(letters.indices > 127).sizes == 0
+    lengths = np.minimum(letters.sizes, np.where(is_ascii, 2, 3))
     factors: Array = BY_LENGTH[lengths]
     return factors
 

@@ -47,7 +47,7 @@ def endless_news(count):
     """Articles of about 65 words in 300 running events. An event, and a word, is new every few articles."""
     import numpy as np
 
-    from rtk.text.engines import dictionary_frequencies
+    from rtk.text.lexicon import dictionary_frequencies
 
     chance = np.random.default_rng(0)
     words = chance.permutation(np.array([word for word in dictionary_frequencies() if len(word) > 1], object))

@@ -22,10 +22,8 @@ def test_it_numbers_keys_as_a_dict_does_even_when_they_want_one_slot(seed):
             known[key] = len(known)
 
 
-def test_words_keep_their_keys_when_they_grow_and_travel():
-    words = Words(["地震", ""])
-    words.keys()
-    words.append("ice")
+def test_words_keep_their_keys_when_they_are_joined_and_sent():
+    words = Words(["地震", ""]).followed_by(Words.ended_by("|", "ice|"))
     for same in (words, pickle.loads(pickle.dumps(words))):
         assert same == ["地震", "", "ice"] and (same.keys() == string_keys(["地震", "", "ice"])).all()
     assert pickle.loads(pickle.dumps(Words())) == []

@@ -1,0 +1,92 @@
+"""`tokens` and `weights` as rtk writes them, read and written a batch at a time.
+
+They are most of what flows through a pipeline, and a Python object for each term and number costs more than the
+stages themselves. Each function gives None for any other form, which then goes through the JSON library.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from rtk.core.arrays import DECIMALS, Array
+from rtk.core.numbering import number_spans, words_at_each_byte
+from rtk.core.sparse import offsets
+from rtk.core.terms import Terms
+from rtk.core.words import Words
+from rtk.io.records import Record
+
+_ZERO = b"0.000000"
+"""Every weight is written in this shape, which is one machine word."""
+_AFTER_TERM = b":" + _ZERO + b","
+_ZERO_WORD = np.frombuffer(_ZERO, "<u8")[0]
+_PLACE_VALUES = np.array([10**6, 0, 10**5, 10**4, 10**3, 100, 10, 1], np.float32)
+_MILLION = 10**DECIMALS
+
+
+class _Items(NamedTuple):
+    """The items of many lists or objects in one text. Each is a string, something of a fixed size, and a comma."""
+
+    text: bytes
+    opening: Array
+    closing: Array
+    """The places of the quotes."""
+    indptr: Array
+
+    def terms(self, data: Array) -> Terms:
+        indices, distinct = number_spans(self.text, self.opening + 1, self.closing - self.opening, "utf-8", '"')
+        vocabulary = Words.ended_by('"', distinct)
+        return Terms(self.indptr, indices, data, len(vocabulary), vocabulary)
+
+
+def _items(records: list[Record], name: str, bracket: bytes, gap: int) -> _Items | None:
+    """`gap` is the count of bytes between two strings. The fields are valid JSON, so that leaves little to check."""
+    fields = [bytes(record.get(name, b"")) for record in records]
+    if not all(field.startswith(bracket) for field in fields):
+        return None
+    rows = [field[1:-1] + b"," if len(field) > 2 else b"" for field in fields]
+    text = b"".join(rows)
+    if b"\\" in text:
+        return None
+    quotes = np.flatnonzero(np.frombuffer(text, np.uint8) == ord('"'))
+    opening, closing = quotes[::2], quotes[1::2]
+    if not np.array_equal(np.append(0, closing + 1 + gap), np.append(opening, len(text))):
+        return None
+    return _Items(text, opening, closing, np.searchsorted(opening, offsets(list(map(len, rows)))))
+
+
+def read_tokens(records: list[Record]) -> Terms | None:
+    items = _items(records, "tokens", b"[", gap=1)
+    return items.terms(np.zeros(len(items.opening), bool)) if items else None
+
+
+def read_weights(records: list[Record]) -> Terms | None:
+    items = _items(records, "weights", b"{", gap=len(_AFTER_TERM))
+    if not items:
+        return None
+    digits = (words_at_each_byte(items.text)[items.closing + 2] ^ _ZERO_WORD).view(np.uint8).reshape(-1, len(_ZERO))
+    if digits.max(initial=0) > 9 or digits[:, 1].any():
+        return None
+    weights = items.terms((digits.astype(np.float32) @ _PLACE_VALUES).astype(float) / _MILLION)
+    return None if weights.has_repeats() else weights
+
+
+def written_weights(weights: Terms) -> list[msgspec.Raw] | None:
+    millionths = np.rint(weights.data * _MILLION)
+    if not ((millionths / _MILLION == weights.data) & (weights.data >= 0) & (weights.data <= 1)).all():
+        return None
+    lines = msgspec.json.Encoder().encode_lines(weights.vocabulary)
+    blanks = lines.replace(b"\n", _AFTER_TERM + b"\n").split(b"\n")
+    text = bytearray().join(np.fromiter(blanks, object, len(blanks))[weights.indices].tolist())
+    line_ends = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
+    sizes = np.diff(line_ends, prepend=-1) - 1 + len(_AFTER_TERM)
+    bounds = offsets(sizes[weights.indices])
+    thousandths, rest = np.divmod(millionths.astype(np.int32), 1000)
+    words_at_each_byte(text)[bounds[1:] - len(_ZERO) - 1] = _FIRST_DIGITS[thousandths] | _LAST_DIGITS[rest]
+    view, rows = memoryview(text), pairwise(bounds[weights.indptr].tolist())
+    return [msgspec.Raw(b"".join([b"{", view[start : max(stop - 1, start)], b"}"])) for start, stop in rows]
+
+
+_FIRST_DIGITS = np.frombuffer(b"".join(b"%d.%03d\0\0\0" % divmod(number, 1000) for number in range(1001)), "<u8")
+_LAST_DIGITS = np.frombuffer(b"".join(b"\0\0\0\0\0%03d" % number for number in range(1000)), "<u8")

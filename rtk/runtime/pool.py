@@ -11,9 +11,9 @@ import signal
 import socket
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
+from threading import Event, Thread
 from typing import Generic, NoReturn, TypeVar
 
 from rtk.errors import DataError
@@ -22,6 +22,7 @@ from rtk.io.lines import Chunk
 T = TypeVar("T")
 
 _ENDED = "a worker process ended unexpectedly: it was killed, perhaps for want of memory (try --jobs 1)"
+_BUFFER_BYTES = 1 << 22
 
 
 class Connection:
@@ -30,9 +31,13 @@ class Connection:
     def __init__(self, end: socket.socket) -> None:
         self.socket = end
         end.setblocking(True)
+        with suppress(OSError):
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
 
-    def send(self, message: bytes) -> None:
-        self.socket.sendall(len(message).to_bytes(8) + message)
+    def send(self, value: object) -> None:
+        message = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+        self.socket.sendall(len(message).to_bytes(8))
+        self.socket.sendall(message)
 
     def receive(self) -> bytes:
         return self._exactly(int.from_bytes(self._exactly(8)))
@@ -47,37 +52,59 @@ class Connection:
         return data
 
 
+class Task(Generic[T]):
+    def __init__(self, chunk: Chunk) -> None:
+        self.chunk = chunk
+        self.done = Event()
+        self.outcome: T | Exception = DataError(_ENDED)
+        self.reply = b""
+        """The outcome as a worker sent it. It is unpacked later, so that the worker need not wait for that."""
+
+
 class Pool(Generic[T]):
-    def __init__(self, work: Callable[[Chunk], T], jobs: int) -> None:
+    """A thread takes each worker the next task. This process does one itself whenever it would have to wait."""
+
+    def __init__(self, work: Callable[[Chunk], T], workers: int) -> None:
+        self._work = work
         self._workers: dict[int, Connection] = {}
-        self._idle: SimpleQueue[Connection] = SimpleQueue()
-        for _ in range(jobs):
+        self._waiting: SimpleQueue[Task[T] | None] = SimpleQueue()
+        for _ in range(workers):
             ours, theirs = map(Connection, socket.socketpair())
             if not (pid := os.fork()):
                 _serve(work, theirs, [ours, *self._workers.values()])
             theirs.socket.close()
             self._workers[pid] = ours
-            self._idle.put(ours)
-        # Twice as many, so that the next chunk is packed while a worker is still busy.
-        self._couriers = ThreadPoolExecutor(2 * jobs)
+        self._couriers = [Thread(target=self._carry, args=[end], daemon=True) for end in self._workers.values()]
+        for courier in self._couriers:
+            courier.start()
 
-    def submit(self, chunk: Chunk) -> Future[T]:
-        return self._couriers.submit(self._exchange, chunk)
+    def submit(self, chunk: Chunk) -> Task[T]:
+        task: Task[T] = Task(chunk)
+        self._waiting.put(task)
+        return task
 
-    def _exchange(self, chunk: Chunk) -> T:
-        request = pickle.dumps(chunk, pickle.HIGHEST_PROTOCOL)
-        connection = self._idle.get()
-        try:
-            connection.send(request)
-            reply = connection.receive()
-        except (EOFError, OSError):
-            raise DataError(_ENDED) from None
-        finally:
-            self._idle.put(connection)
-        outcome: T | Exception = pickle.loads(reply)
+    def result(self, task: Task[T]) -> T:
+        """The last task is left to the workers: on a live feed, this process then loads nothing for it."""
+        with suppress(Empty):
+            while not task.done.is_set() and self._waiting.qsize() > 1 and (other := self._waiting.get_nowait()):
+                other.outcome = _outcome(self._work, other.chunk)
+                other.done.set()
+        task.done.wait()
+        outcome: T | Exception = pickle.loads(task.reply) if task.reply else task.outcome
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
+
+    def _carry(self, connection: Connection) -> None:
+        while task := self._waiting.get():
+            try:
+                connection.send(task.chunk)
+                task.reply = connection.receive()
+            except (EOFError, OSError):
+                pass
+            except MemoryError as error:
+                task.outcome = error
+            task.done.set()
 
     def require_alive(self) -> None:
         """Only while no chunk is under way: there is then nothing to read, unless it is the end."""
@@ -86,12 +113,22 @@ class Pool(Generic[T]):
 
     def close(self) -> None:
         for pid in self._workers:
+            self._waiting.put(None)
             with suppress(ProcessLookupError, ChildProcessError):  # A Python program may reap its children itself.
                 os.kill(pid, signal.SIGKILL)
                 os.waitpid(pid, 0)
-        self._couriers.shutdown(cancel_futures=True)
+        for courier in self._couriers:
+            courier.join()
         for connection in self._workers.values():
             connection.socket.close()
+
+
+def _outcome(work: Callable[[Chunk], T], chunk: Chunk) -> T | Exception:
+    try:
+        return work(chunk)
+    except Exception as error:
+        error.add_note(traceback.format_exc())
+        return error
 
 
 def _serve(work: Callable[[Chunk], object], connection: Connection, parents_ends: list[Connection]) -> NoReturn:
@@ -102,12 +139,6 @@ def _serve(work: Callable[[Chunk], object], connection: Connection, parents_ends
         for end in parents_ends:
             end.socket.close()
         while True:
-            chunk = pickle.loads(connection.receive())
-            try:
-                outcome = work(chunk)
-            except Exception as error:
-                error.add_note(traceback.format_exc())
-                outcome = error
-            connection.send(pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL))
+            connection.send(_outcome(work, pickle.loads(connection.receive())))
     finally:
         os._exit(1)

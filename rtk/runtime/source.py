@@ -33,8 +33,6 @@ class Source:
     """The only fields to write, if given."""
     rejects: Path | None = None
     jobs: int = 1
-    keeps_a_core: bool = False
-    """Whether this process has as much to do as a worker. With one more of those, all would only be slower."""
     notify: Callable[[str], None] = field(default=lambda message: None)
     own_process: bool = False
     """Whether rtk may take over the handling of signals."""
@@ -136,9 +134,7 @@ class Source:
             trouble = replace(table, records=[], columns={}, faults=[] if chunk.replayed else table.faults)
             return [work(to_documents(table))] if table.records else [], trouble
 
-        workers = 0
-        if parallel and self.jobs > 1:
-            workers = self.jobs - 1 if self.keeps_a_core else self.jobs
+        workers = self.jobs - 1 if parallel else 0
         with self.rejecting() as rejects:
             for chunk, (results, table) in in_order(process, self.chunks, workers, meanwhile):
                 if on_merge and len(chunk.lines) == 1 and (merge := merge_line(chunk.lines[0])):

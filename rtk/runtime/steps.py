@@ -1,15 +1,15 @@
 """Running a chain of stages over a stream."""
 
-import importlib
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Generic, Literal, TypeVar
 
 from rtk.core.documents import Documents
 from rtk.core.extent import Extent
+from rtk.core.loading import load_scipy
 from rtk.core.stage import Stage, Windowed, spans
 from rtk.errors import DataError
 from rtk.io.merges import read_merge
@@ -172,7 +172,6 @@ def flow(
 
     if not rest:
         return source.map(readers, lambda documents: finish(applied(documents)), shared > 0, None, on_merge)
-    source = replace(source, keeps_a_core=any(step.stage.fills_a_core for step in rest))
     passing = (lambda merge: _Passing(result=on_merge(merge))) if on_merge else None
     batches = source.map(readers, ready_to_send, shared > 0, warm_up(rest), passing)
     for step in rest:
@@ -203,7 +202,7 @@ def warm_up(steps: Sequence[Step[Stage]]) -> Callable[[], object] | None:
     def load() -> None:
         for step in steps:
             if step.stage.needs_scipy:
-                importlib.import_module("scipy.sparse")
+                load_scipy()
             step.stage.warm_up()
 
     return load if any(step.stage.needs_scipy for step in steps) else None

@@ -2,58 +2,65 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, TypeVar
+from contextlib import closing
+from itertools import chain
+from typing import TypeVar
 
 from rtk.errors import DataError
 from rtk.io.lines import Chunk
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
 
 T = TypeVar("T")
 
 _WORTH_A_POOL = 900_000
 """Bytes read so far. Less is done sooner than workers would start."""
+_CHUNKS_A_PROCESS = 3
 
 
 def in_order(
     work: Callable[[Chunk], T], chunks: Iterator[Chunk], workers: int, meanwhile: Callable[[], object] | None = None
 ) -> Iterator[tuple[Chunk, T]]:
     """`meanwhile` is start-up that this process can do while the workers, if any, are busy with their own."""
-    running: deque[tuple[Chunk, Future[T]]] = deque()
+    read = 0
+    for chunk in chunks:
+        read += sum(map(len, chunk.lines))
+        if chunk.lines and workers and (meanwhile or read > _WORTH_A_POOL):
+            yield from _with_workers(work, chain([chunk], chunks), workers, meanwhile)
+            return
+        if chunk.lines and meanwhile:
+            meanwhile()
+            meanwhile = None
+        yield chunk, work(chunk)
+
+
+def _with_workers(
+    work: Callable[[Chunk], T], chunks: Iterator[Chunk], workers: int, meanwhile: Callable[[], object] | None
+) -> Iterator[tuple[Chunk, T]]:
+    from rtk.runtime.pool import Pool, Task
+
+    running: deque[Task[T]] = deque()
 
     def finished(leave: int) -> Iterator[tuple[Chunk, T]]:
+        nonlocal meanwhile
         while len(running) > leave:
-            chunk, future = running.popleft()
-            yield chunk, future.result()
+            if meanwhile:
+                meanwhile()
+                meanwhile = None
+            task = running.popleft()
+            yield task.chunk, pool.result(task)
 
-    with ExitStack() as stack:
-        pool, read = None, 0
+    with closing(Pool(work, workers)) as pool:
         while True:
             try:
                 chunk = next(chunks, None)
             except DataError:
                 yield from finished(0)
                 raise
-            if chunk is None:
-                break
-            read += sum(map(len, chunk.lines))
-            if not pool and workers and chunk.lines and (meanwhile or read > _WORTH_A_POOL):
-                from rtk.runtime.pool import Pool
-
-                pool = Pool(work, workers)
-                stack.callback(pool.close)
-            if pool and chunk.lines:
-                running.append((chunk, pool.submit(chunk)))
-            if meanwhile and chunk.lines:
-                meanwhile()
-                meanwhile = None
-            yield from finished(3 * (workers + 1) if pool and chunk.lines else 0)
-            if pool and not chunk.lines:
-                pool.require_alive()
-            if not pool or not chunk.lines:
-                yield chunk, work(chunk)
-        yield from finished(0)
-        if pool:
+            if chunk and chunk.lines:
+                running.append(pool.submit(chunk))
+                yield from finished(_CHUNKS_A_PROCESS * (workers + 1))
+                continue
+            yield from finished(0)
             pool.require_alive()
+            if chunk is None:
+                return
+            yield chunk, work(chunk)

@@ -13,7 +13,12 @@ NEWS = sample("news")
 
 
 def test_a_worker_that_is_killed_while_busy(monkeypatch):
-    monkeypatch.setattr(Segmenter, "apply", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    tester, apply = os.getpid(), Segmenter.apply
+
+    def fatal_in_a_worker(*arguments):
+        return apply(*arguments) if os.getppid() == tester else os.kill(os.getpid(), signal.SIGKILL)
+
+    monkeypatch.setattr(Segmenter, "apply", fatal_in_a_worker)
     outcome = forked("detect --jobs 2", jsonl(NEWS))
     assert outcome.status == 1 and parsed(outcome.output) == [{"rtk_error": outcome.errors.strip()}]
     assert "a worker process ended" in outcome.errors

@@ -55,7 +55,7 @@ class Connection:
 class Task(Generic[T]):
     def __init__(self, chunk: Chunk) -> None:
         self.chunk = chunk
-        self.done = Event()
+        self.started, self.done = Event(), Event()
         self.outcome: T | Exception = DataError(_ENDED)
         self.reply = b""
         """The outcome as a worker sent it. It is unpacked later, so that the worker need not wait for that."""
@@ -84,9 +84,11 @@ class Pool(Generic[T]):
         return task
 
     def result(self, task: Task[T]) -> T:
-        """The last task is left to the workers: on a live feed, this process then loads nothing for it."""
+        """A lone task is left to the workers, so on a live feed this process loads nothing for it."""
+        task.started.wait()
         with suppress(Empty):
-            while not task.done.is_set() and self._waiting.qsize() > 1 and (other := self._waiting.get_nowait()):
+            while not task.done.is_set() and (other := self._waiting.get_nowait()):
+                other.started.set()
                 other.outcome = _outcome(self._work, other.chunk)
                 other.done.set()
         task.done.wait()
@@ -97,6 +99,7 @@ class Pool(Generic[T]):
 
     def _carry(self, connection: Connection) -> None:
         while task := self._waiting.get():
+            task.started.set()
             try:
                 connection.send(task.chunk)
                 task.reply = connection.receive()

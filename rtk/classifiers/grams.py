@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rtk.core.arrays import Array, expect, no_floats, no_integers, require, run_starts
+from rtk.core.arrays import Array, expect, grouped, no_floats, no_integers, require, run_starts
 from rtk.core.numbering import code_points, mixed
 from rtk.core.sparse import Sparse, offsets
 from rtk.text.negation import NEGATED
@@ -65,27 +65,32 @@ class Grams:
 
     def _count(self, texts: list[str]) -> tuple[Array, Sparse]:
         """The n-grams that occur, and their counts in each text."""
-        lengths = np.fromiter(map(len, texts), np.int64)
-        codes = code_points("".join(texts)).astype(np.int64)
-        rows = np.repeat(np.arange(len(texts)), lengths)
-        if self.size > 1:
-            characters, last = codes, self.size - 1
-            codes = characters[:-last]
-            for place in range(1, self.size):
-                codes = codes << _CHARACTER_BITS | characters[place : place + len(codes)]
-            same = rows[last:] == rows[:-last]
-            codes, rows = codes[same], rows[last:][same]
-        if self.size == 3:  # The number of the row must fit beside it.
-            codes = (mixed(codes.view(np.uint64)) >> _CHARACTER_BITS + 1).view(np.int64)
-        keys = np.sort(codes << _CHARACTER_BITS | rows)
+        keys = self._keys(texts)
+        keys.sort()
         starts = run_starts(keys)
         counts, keys = np.diff(starts, append=len(keys)).astype(np.float32), keys[starts]
         codes, rows = keys >> _CHARACTER_BITS, keys & ((1 << _CHARACTER_BITS) - 1)
         firsts = run_starts(codes)
         columns = np.repeat(np.arange(len(firsts), dtype=np.int32), np.diff(firsts, append=len(codes)))
-        order = np.sort(rows << 32 | np.arange(len(rows))) & 0xFFFFFFFF
+        _, order = grouped(rows)
         indptr = offsets(np.bincount(rows, minlength=len(texts)))
         return codes[firsts], Sparse(indptr, columns[order], counts[order], len(firsts))
+
+    def _keys(self, texts: list[str]) -> Array:
+        """Each occurrence as one number: its n-gram, and then its text. Fresh memory is slow, so it works in place."""
+        characters = code_points("".join(texts))
+        rows = np.repeat(np.arange(len(texts), dtype=np.int32), np.fromiter(map(len, texts), np.int64))
+        count = max(len(characters) - self.size + 1, 0)
+        keys: Array = characters[:count].astype(np.int64)
+        for place in range(1, self.size):
+            keys <<= _CHARACTER_BITS
+            keys |= characters[place : place + count]
+        if self.size == 3:  # The number of the row must fit beside it.
+            keys = (mixed(keys.view(np.uint64)) >> _CHARACTER_BITS + 1).view(np.int64)
+        keys <<= _CHARACTER_BITS
+        keys |= rows[:count]
+        within_a_text: Array = keys[rows[:count] == rows[self.size - 1 :]]
+        return within_a_text
 
     def _places(self, codes: Array) -> Array:
         places = np.searchsorted(self.codes, codes).astype(np.int32)

@@ -50,8 +50,13 @@ def ratio(top: Array, bottom: Array | float) -> Array:
 def grouped(keys: Array) -> tuple[Array, Array]:
     """The sorted keys and their stable order. Packing both in one integer is far faster than argsort."""
     shift = len(keys).bit_length()
-    packed = np.sort(keys.astype(np.int64) << shift | np.arange(len(keys)))
-    return packed >> shift, packed & ((1 << shift) - 1)
+    packed, order = keys.astype(np.int64), np.arange(len(keys))
+    packed <<= shift
+    packed |= order
+    packed.sort()
+    np.bitwise_and(packed, (1 << shift) - 1, out=order)
+    packed >>= shift
+    return packed, order
 
 
 def run_starts(*columns: Array) -> Array:

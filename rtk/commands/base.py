@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, dataclass_transform, get_args
 
 from rtk.commands import shared
-from rtk.commands.options import Declared, File, Names, Option, Setting, path_of
+from rtk.commands.options import Declared, Option, Setting, path_of
 from rtk.errors import UsageError
 
 if TYPE_CHECKING:
@@ -66,7 +66,12 @@ class Command:
         guard(inputs, outputs)
         if source.own_process:
             refuse_feedback(source.paths)
-        self.source = source
+        self.source = replace(
+            source,
+            fields=getattr(self, "fields", None) or None,
+            rejects=path_of(getattr(self, "rejects", None)),
+            jobs=getattr(self, "jobs", None) or source.jobs,
+        )
         logs = [path for path, kind in outputs if kind == shared.LOG]
         return self._run_into(logs[0]) if logs else self.run()
 
@@ -85,18 +90,12 @@ class Command:
 
 
 class Filter(Command):
-    fields: Annotated[Names, Option("Write only these fields.", "A,B", commas=True)] = ()
-    rejects: Annotated[File, Option("Copy bad lines here and go on, instead of stopping.", writes="bad lines")] = None
-
-    def start(self, source: "Source") -> Iterator[bytes]:
-        return super().start(replace(source, fields=self.fields or None, rejects=path_of(self.rejects)))
+    fields: shared.Fields = ()
+    rejects: shared.Rejects = None
 
 
 class ParallelFilter(Filter):
-    jobs: Annotated[int | None, Option("Processes to use. Default: one a core, at most 8.", least=1)] = None
-
-    def start(self, source: "Source") -> Iterator[bytes]:
-        return super().start(replace(source, jobs=self.jobs or source.jobs))
+    jobs: shared.Jobs = None
 
 
 class Replying(Filter):

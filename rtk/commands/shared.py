@@ -2,11 +2,15 @@
 
 from typing import Annotated
 
-from rtk.commands.options import File, Option, Setting, Stretch
+from rtk.commands.options import File, Names, Option, Setting, Stretch
 from rtk.core.choices import ScaleName
 
 MODEL = "an rtk model file"
 LOG = "a log of records"
+
+Fields = Annotated[Names, Option("Write only these fields.", "A,B", commas=True)]
+Rejects = Annotated[File, Option("Copy bad lines here and go on, instead of stopping.", writes="bad lines")]
+Jobs = Annotated[int | None, Option("Processes to use. Default: one a core, at most 8.", least=1)]
 
 Save = Annotated[File, Option("Learn from this input and write the model.", writes=MODEL)]
 Load = Annotated[File, Option("Apply this model and learn nothing.")]

@@ -56,21 +56,18 @@ class Track(Learner):
             if self.threshold is not None:
                 tracker.least_confidence = self.threshold
             model = saved or recipes.for_detector(tracker, planner, None)
-            seen_before, seeds_before = tracker.seen, _seeds_of(tracker)
             if self.seeds:
                 self._watch(tracker, model, Path(self.seeds))
             yield from one_pass(self.source, storage, model, planner, self._written)
-            # Checkpoints follow records, so with no new record the new seeds would be lost.
-            if saved and self.state and tracker.seen == seen_before and _seeds_of(tracker) != seeds_before:
-                storage.write(model, self.source)
 
     def _watch(self, tracker: "Tracker", model: "Model[Stage]", path: Path) -> None:
         from rtk.runtime.tracking import marks_of, read_seeds
 
-        before = [topic.name for topic in tracker.topics]
+        before = _seeds_of(tracker)
         seeds = read_seeds(self.source.other(path), marks_of(model))
         tracker.watch(seeds)
-        if self.state and (dropped := [name for name in before if name not in set(seeds.labels)]):
+        model.is_edited = bool(before) and _seeds_of(tracker) != before
+        if self.state and (dropped := [name for name, _ in before if name not in set(seeds.labels)]):
             self.source.notify(f"no longer following {', '.join(dropped)}: {path} has no seeds for it")
 
     def _written(self, documents: "Documents") -> bytes:

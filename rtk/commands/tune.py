@@ -3,12 +3,12 @@ from pathlib import Path
 from typing import Annotated
 
 from rtk.commands import shared
-from rtk.commands.base import ParallelFilter
+from rtk.commands.base import Command
 from rtk.commands.options import File, Option
 from rtk.errors import DataError, UsageError, counted
 
 
-class Tune(ParallelFilter):
+class Tune(Command):
     """Teach detect your own idea of an event.
 
     Give it a stretch of your feed, in order, in which the stories of one event share a `label`. Label the
@@ -32,6 +32,8 @@ class Tune(ParallelFilter):
     afresh: Annotated[
         bool, Option("Learn from nothing, not from the built-in scorer. That takes thousands of labels.")
     ] = False
+    jobs: shared.Jobs = None
+    rejects: shared.Rejects = None
 
     def run(self) -> Iterator[bytes]:
         from rtk.events.tuning import tune

@@ -87,7 +87,8 @@ class Detector(base.Detection):
         """The caller places each before it asks for the next. Even no documents make one, to load compiled code."""
         weights, own = _positive(documents.weights), own_terms(documents).sizes
         times = self.known_times(documents.times, learn)
-        for span in list(spans(self.seen, len(documents), base.PRUNE_EVERY)) or [slice(0, 0)]:
+        parts = list(spans(self.seen, len(documents), base.PRUNE_EVERY))
+        for span in parts or [slice(0, 0)]:
             part = weights.take(span)
             seen = self.seen + 1 + np.arange(len(part)) if learn else np.full(len(part), self.seen + 1)
             yield span, self.stories_of(part, own[span], times[span], seen, learn)

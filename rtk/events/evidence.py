@@ -15,7 +15,7 @@ from rtk.events.base import IMPLAUSIBLE_GAP
 from rtk.events.compiled import inner
 from rtk.events.index import Search, gap
 from rtk.events.memory import FIRST_PAIR, FIRST_WORD, NOWHERE, STORY_ENTRIES, Row, Workspace
-from rtk.events.stories import SMOOTHING
+from rtk.events.stories import ceiling_of
 from rtk.text import lexicon
 
 CANDIDATES = 6
@@ -87,12 +87,6 @@ def gather(work: Workspace, story: Row, search: Search, comparison: Comparison) 
     for candidate in range(count):
         _context(work, story, search, comparison.evidence[:count], candidate)
     return count
-
-
-@inner
-def ceiling_of(work: Workspace) -> float:
-    """The `log_events` of a feature that has no rarity at all."""
-    return math.log(work.stream[0].events + SMOOTHING)
 
 
 @inner

@@ -11,11 +11,10 @@ import numpy as np
 
 from rtk.core.arrays import Array
 from rtk.core.extent import DAY
-from rtk.events import evidence, placing, scorer, stories, topics
+from rtk.events import evidence, index, placing, scorer, stories, topics
 from rtk.events.base import IMPLAUSIBLE_GAP
 from rtk.events.compiled import compiled, inner
 from rtk.events.evidence import OF_A_PAIR
-from rtk.events.index import NEAR_EVENTS
 from rtk.events.memory import NOWHERE, Row, Workspace
 from rtk.events.placing import Placements, Policy, Scratch
 from rtk.events.topics import FOLLOWED_EVENTS, MATCHES, SEEDS
@@ -58,7 +57,7 @@ def follow(
         story, answer = watch.work.events[2 * count], out.answers[row]
         stories.write_story(watch.work, batch, row, story, scratch.heaviest, scratch.places)
         evidence.view_story(watch.work, story, scratch.comparison)
-        least = LEAST_LIKENESS * _length(watch.work, story)
+        least = LEAST_LIKENESS * index.length_of(watch.work, story)
         for topic in range(count):
             seeds, matched = watch.work.events[2 * topic + SEEDS], watch.work.events[2 * topic + MATCHES]
             has_keywords, by_network[topic] = watch.has_keywords[row, topic], 0
@@ -101,17 +100,9 @@ def _compare(work: Workspace, story: Row, seeds: Row, matched: Row, scratch: Scr
 
 
 @inner
-def _length(work: Workspace, story: Row) -> float:
-    square = 0.0
-    for entry in work.entries[story.start : story.stop]:
-        square += entry.weight**2
-    return math.sqrt(square)
-
-
-@inner
 def _projection(work: Workspace, event: Row) -> float:
     """Of the story onto the event, whose features count by their rarity as it is now."""
-    dot, square, ceiling = 0.0, 1e-12, evidence.ceiling_of(work)
+    dot, square, ceiling = 0.0, 1e-12, stories.ceiling_of(work)
     for entry in work.entries[event.start : event.stop]:
         feature = work.features[entry.feature]
         weight = entry.weight * (1 - feature.log_events / ceiling) ** 2
@@ -127,7 +118,7 @@ def _context(
 ) -> None:
     search, stream = scratch.search, work.stream[0]
     own_share = own_size = own_matches = ally = rival = 0.0
-    for rank in range(NEAR_EVENTS):
+    for rank in range(index.NEAR_EVENTS):
         if search.likeness[rank] > 0:
             event = work.events[search.rows[rank]]
             earlier = max(event.stories - (event.last_seen == story.last_seen), 1)
@@ -166,7 +157,7 @@ def _context(
         stream.nearest,
         stream.joining,
         math.log(stream.distant + 0.01),
-        min(evidence.ceiling_of(work), 5.0),
+        min(stories.ceiling_of(work), 5.0),
     )
     for place in range(len(values)):
         found[place] = values[place]

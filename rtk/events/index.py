@@ -92,17 +92,15 @@ def is_retired(ours: Row, theirs: Row, horizon: tuple[int, int]) -> bool:
 def find_near(work: Workspace, story: Row, horizon: tuple[int, int], search: Search) -> None:
     """Likeness is a rough cosine, on the asking features only, and is up to half less for a stale event."""
     search.telling[:] = 0
-    square = 0.0
     for place in range(story.start, story.stop):
         entry = work.entries[place]
-        square += entry.weight**2
         enter(search.telling, search.telling_places, entry.weight * rarity_of(work, entry.feature), place)
-    walks = 0
+    walks, length = 0, length_of(work, story)
     for rank in range(ASKING_FEATURES):
         if search.telling[rank] > 0:
             walk = search.walks[walks]
             walk.feature = work.entries[search.telling_places[rank]].feature
-            walk.weight, walk.place = search.telling[rank] / math.sqrt(square), work.features[walk.feature].newest
+            walk.weight, walk.place = search.telling[rank] / length, work.features[walk.feature].newest
             walk.later, walk.holders = NOWHERE, 0
             walks += walk.place != NOWHERE
     count = _meet_holders(work, search, walks)
@@ -204,10 +202,16 @@ def add_times(event: Row, story: Row) -> None:
         return
     event.last_seen = story.last_seen
     for latest in range(TIMES_KEPT - 1, -1, -1):
-        if not math.isnan(story.times[latest]):
-            for place in range(TIMES_KEPT - 1, 0, -1):
-                event.times[place] = event.times[place - 1]
-            event.times[0] = story.times[latest]
+        add_time(event, story.times[latest])
+
+
+@inner
+def add_time(event: Row, time: float) -> None:
+    """As its latest, if it is known."""
+    if not math.isnan(time):
+        for place in range(TIMES_KEPT - 1, 0, -1):
+            event.times[place] = event.times[place - 1]
+        event.times[0] = time
 
 
 @inner
@@ -233,13 +237,20 @@ def keep_heaviest(entries: Array, weights: Array) -> int:
 
 @inner
 def _link(work: Workspace, row: int) -> None:
-    event, square = work.events[row], 0.0
+    event = work.events[row]
     for place in range(event.start, event.stop):
         entry = work.entries[place]
         feature = work.features[entry.feature]
         entry.event, entry.previous, feature.newest = row, feature.newest, place
+    event.length = length_of(work, event)
+
+
+@inner
+def length_of(work: Workspace, event: Row) -> float:
+    square = 0.0
+    for entry in work.entries[event.start : event.stop]:
         square += entry.weight**2
-    event.length = math.sqrt(square)
+    return math.sqrt(square)
 
 
 @compiled

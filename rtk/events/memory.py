@@ -127,10 +127,8 @@ class Memory:
         events = padded(self.events, len(self.events) + room + 1)
         events["start"] += 1
         events["stop"] += 1
-        features, passages = (
-            np.zeros(FIRST_WORD + words + room * NEW_WORDS_A_STORY, FEATURE),
-            np.zeros(PASSAGE_SLOTS, PASSAGE),
-        )
+        features = np.zeros(FIRST_WORD + words + room * NEW_WORDS_A_STORY, FEATURE)
+        passages = np.zeros(PASSAGE_SLOTS, PASSAGE)
         features.put(self.feature_numbers, self.features)
         passages.put(self.passage_slots, self.passages)
         features["newest"] = features["asked"] = NOWHERE
@@ -177,9 +175,7 @@ class Memory:
         for table, dtype in zip(tables, (ENTRY, EVENT, FEATURE, PASSAGE, STREAM)):
             require(table.dtype == dtype and table.ndim == 1, "tables")
         require(len(self.stream) == 1, "stream")
-        expect(self.entries["feature"], "i", len(self.entries), low=0, high=FIRST_WORD + words)
-        for name in ("weight", "peak", "holders", "lead", "opening"):
-            expect(self.entries[name], "f", len(self.entries), low=0)
+        check_entries(self.entries, words)
         expect(self.feature_numbers, "i", len(self.features), low=0, high=FIRST_WORD + words)
         expect(self.passage_slots, "i", len(self.passages), low=0, high=PASSAGE_SLOTS)
         expect(self.events["stories"], "i", len(self.events), low=1, high=2**53)
@@ -187,3 +183,9 @@ class Memory:
         expect(sizes, "i", len(self.events), low=0, high=EVENT_ENTRIES + 1)
         bounds = offsets(sizes)
         require((bounds[:-1] == self.events["start"]).all() and bounds[-1] == len(self.entries), "entries")
+
+
+def check_entries(entries: Array, words: int) -> None:
+    expect(entries["feature"], "i", *entries.shape, low=0, high=FIRST_WORD + words)
+    for name in ("weight", "peak", "holders", "lead", "opening"):
+        expect(entries[name], "f", *entries.shape, low=0)

@@ -12,13 +12,15 @@ from rtk.text import lexicon
 FEW_STORIES = 50
 CAUTION = 1.0
 """Log-odds: most of a feed is about something else than such a model's events."""
+LEAST_WEIGHT = 0.2
+"""Of the commonest words."""
 DATELINE_ENDS, DATELINE_TERMS = ("日电", "日讯"), 6
 
 
 def by_dictionary(weights: Terms) -> Terms:
     """Rarity in Chinese at large stands in for the IDF."""
     _, rarity = lexicon.look_up(weights.vocabulary)
-    return weights.with_data(weights.data * (0.2 + rarity[weights.indices]))
+    return weights.with_data(weights.data * (LEAST_WEIGHT + rarity[weights.indices]))
 
 
 def sifted(weights: Terms) -> Terms:

@@ -139,9 +139,15 @@ def _spell(work: Workspace, story: Row, stories: Stories, term: int, following: 
 
 
 @inner
+def ceiling_of(work: Workspace) -> float:
+    """The `log_events` of a feature that has no rarity at all."""
+    return math.log(work.stream[0].events + SMOOTHING)
+
+
+@inner
 def rarity_of(work: Workspace, feature: int) -> float:
     """1 for a feature that no two events have, and near 0 for one that all have."""
-    rarity: float = 1 - work.features[feature].log_events / math.log(work.stream[0].events + SMOOTHING)
+    rarity: float = 1 - work.features[feature].log_events / ceiling_of(work)
     return max(rarity, 0.01)
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from rtk.core.arrays import Array, expect, require
 from rtk.core.documents import Label
 from rtk.events import index, stories
-from rtk.events.base import TIMES_KEPT
 from rtk.events.compiled import compiled, inner
 from rtk.events.memory import (
     ENTRY,
@@ -26,6 +25,7 @@ from rtk.events.memory import (
     USED,
     Row,
     Workspace,
+    check_entries,
 )
 from rtk.events.placing import Scratch
 
@@ -61,9 +61,7 @@ class Topic:
         expect(self.events["stop"] - self.events["start"], "i", 2, low=0, high=EVENT_ENTRIES + 1)
         expect(self.events["stories"], "i", 2, low=0, high=2**53)
         require(self.events["stories"][SEEDS], "seeds")
-        expect(self.entries["feature"], "i", 2, EVENT_ENTRIES, low=0, high=FIRST_WORD + words)
-        for name in ("weight", "peak", "holders", "lead", "opening"):
-            expect(self.entries[name], "f", 2, EVENT_ENTRIES, low=0)
+        check_entries(self.entries, words)
 
 
 class Board:
@@ -146,7 +144,4 @@ def take_in(work: Workspace, story: Row, event: Row, scratch: Scratch) -> None:
     if np.isnan(event.first_time):
         event.first_time = story.first_time
     event.last_seen = story.last_seen
-    if not np.isnan(story.first_time):
-        for place in range(TIMES_KEPT - 1, 0, -1):
-            event.times[place] = event.times[place - 1]
-        event.times[0] = story.first_time
+    index.add_time(event, story.first_time)

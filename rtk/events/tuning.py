@@ -179,10 +179,8 @@ def verdicts(events: list[int], opens: list[bool], labels: list[Label | None]) -
 
 
 def _calibrated(network: Network, trials: list[Trial], streams: Sequence[Stream]) -> Network:
-    answers, right = (
-        np.concatenate([trial.answers for trial in trials]),
-        np.concatenate([trial.right for trial in trials]),
-    )
+    answers = np.concatenate([trial.answers for trial in trials])
+    right = np.concatenate([trial.right for trial in trials])
     weights = np.concatenate([np.full(len(one.live), min(FULL_STREAM / len(one.live), 1)) for one in streams])
     lines = []
     for new, prior in zip((False, True), network.calibration / TEMPERING):

@@ -3,19 +3,17 @@
 import math
 import struct
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
 import msgspec
-import numpy as np
 
-from rtk.core.documents import Documents, EmbeddingKind, Label, LabelSet
+from rtk.core.documents import EmbeddingKind, Label, LabelSet
 from rtk.core.numbering import joined
-from rtk.core.terms import Terms
 from rtk.io import term_columns
 from rtk.io.names import usual_name
-from rtk.io.records import ColumnReader, Reader, Record, Table, amend, encoded
+from rtk.io.records import ColumnReader, Reader, Record
 from rtk.io.times import PartialTimeError, epoch_seconds, parse_time
 
 STAMP = "prepared"
@@ -235,35 +233,3 @@ def readers_for(fields: set[str]) -> dict[str, Reader]:
     """`wording` is the title and text where they may be absent."""
     fields = fields - {"wording"} if "text" in fields else fields
     return {column: read for name in _READERS if name in fields for column, read in _READERS[name].items()}
-
-
-def write_prepared(documents: Documents, name: str, stale: Iterable[str]) -> list[Record]:
-    """The records, with the field that a stage made and its answers, and without the stale fields."""
-    if name == "tokens":
-        records = amend(documents.records, {name: documents.tokens.lists()}, [*stale, "title_length"])
-        for record, length in zip(records, documents.tokens.row_sums(documents.tokens.data).tolist()):
-            if length:
-                record["title_length"] = int(length)
-        return records
-    numbers: Terms = getattr(documents, name)
-    written = term_columns.written_weights(numbers) if name == "weights" else None
-    return amend(documents.records, {name: written or map(encoded, numbers.dicts()), **documents.answers}, stale)
-
-
-def to_documents(table: Table) -> Documents:
-    """Columns that Documents has no place for become answers."""
-    documents, columns = Documents(table.records), dict(table.columns)
-    if "tokens" in columns:
-        read = columns.pop("tokens")
-        tokens = read if isinstance(read, Terms) else Terms.from_joined(read)
-        titles = np.array([min(max(size, 0), 2**31) for size in columns.pop("title_length")], np.int64)
-        documents.tokens = tokens.with_data(tokens.positions() < tokens.spread(titles))
-    for name, column in columns.items():
-        if name in ("upper", "weights") and not isinstance(column, Terms):
-            terms, numbers = zip(*column)
-            setattr(documents, name, Terms.from_joined(terms).with_data(np.frombuffer(b"".join(numbers))))
-        elif hasattr(documents, name):
-            setattr(documents, name, column)
-        else:
-            documents.answers[name] = column
-    return documents

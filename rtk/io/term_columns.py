@@ -23,6 +23,9 @@ _AFTER_TERM = b":" + _ZERO + b","
 _ZERO_WORD = np.frombuffer(_ZERO, "<u8")[0]
 _PLACE_VALUES = np.array([10**6, 0, 10**5, 10**4, 10**3, 100, 10, 1], np.float32)
 _MILLION = 10**DECIMALS
+# The two halves of such a word, for each count of thousandths and of further millionths.
+_FIRST_DIGITS = np.frombuffer(b"".join(b"%d.%03d\0\0\0" % divmod(number, 1000) for number in range(1001)), "<u8")
+_LAST_DIGITS = np.frombuffer(b"".join(b"\0\0\0\0\0%03d" % number for number in range(1000)), "<u8")
 
 
 class _Items(NamedTuple):
@@ -65,10 +68,12 @@ def read_weights(records: list[Record]) -> Terms | None:
     items = _items(records, "weights", b"{", gap=len(_AFTER_TERM))
     if not items:
         return None
-    digits = (words_at_each_byte(items.text)[items.closing + 2] ^ _ZERO_WORD).view(np.uint8).reshape(-1, len(_ZERO))
+    numbers = words_at_each_byte(items.text)[items.closing + len('":')]
+    digits = (numbers ^ _ZERO_WORD).view(np.uint8).reshape(-1, len(_ZERO))  # The point becomes a 0.
     if digits.max(initial=0) > 9 or digits[:, 1].any():
         return None
-    weights = items.terms((digits.astype(np.float32) @ _PLACE_VALUES).astype(float) / _MILLION)
+    millionths = digits.astype(np.float32) @ _PLACE_VALUES
+    weights = items.terms(millionths.astype(float) / _MILLION)
     return None if weights.has_repeats() else weights
 
 
@@ -76,17 +81,20 @@ def written_weights(weights: Terms) -> list[msgspec.Raw] | None:
     millionths = np.rint(weights.data * _MILLION)
     if not ((millionths / _MILLION == weights.data) & (weights.data >= 0) & (weights.data <= 1)).all():
         return None
+    text, bounds = _items_with_zeros(weights)
+    thousandths, rest = np.divmod(millionths.astype(np.int32), 1000)
+    number_starts = bounds[1:] - len(_ZERO) - len(",")
+    words_at_each_byte(text)[number_starts] = _FIRST_DIGITS[thousandths] | _LAST_DIGITS[rest]
+    view = memoryview(text)
+    rows = (view[start:stop] for start, stop in pairwise(bounds[weights.indptr].tolist()))
+    return [msgspec.Raw(b"".join([b"{", row[:-1], b"}"])) for row in rows]
+
+
+def _items_with_zeros(weights: Terms) -> tuple[bytearray, Array]:
+    """`"term":0.000000,` for each entry, and the bounds between them."""
     lines = msgspec.json.Encoder().encode_lines(weights.vocabulary)
-    blanks = lines.replace(b"\n", _AFTER_TERM + b"\n").split(b"\n")
-    text = bytearray().join(np.fromiter(blanks, object, len(blanks))[weights.indices].tolist())
+    items = lines.replace(b"\n", _AFTER_TERM + b"\n").split(b"\n")
     line_ends = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
     sizes = np.diff(line_ends, prepend=-1) - 1 + len(_AFTER_TERM)
-    bounds = offsets(sizes[weights.indices])
-    thousandths, rest = np.divmod(millionths.astype(np.int32), 1000)
-    words_at_each_byte(text)[bounds[1:] - len(_ZERO) - 1] = _FIRST_DIGITS[thousandths] | _LAST_DIGITS[rest]
-    view, rows = memoryview(text), pairwise(bounds[weights.indptr].tolist())
-    return [msgspec.Raw(b"".join([b"{", view[start : max(stop - 1, start)], b"}"])) for start, stop in rows]
-
-
-_FIRST_DIGITS = np.frombuffer(b"".join(b"%d.%03d\0\0\0" % divmod(number, 1000) for number in range(1001)), "<u8")
-_LAST_DIGITS = np.frombuffer(b"".join(b"\0\0\0\0\0%03d" % number for number in range(1000)), "<u8")
+    text = bytearray().join(np.fromiter(items, object, len(items))[weights.indices].tolist())
+    return text, offsets(sizes[weights.indices])

@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from rtk.core.stage import Stage
 from rtk.errors import StopSignalError
-from rtk.io.ledger import Ledger
 from rtk.runtime.logbook import Logbook
+from rtk.runtime.model import Model
 
 CHECKPOINT_SECONDS = 2.0
 CHECKPOINT_SHARE = 0.05
@@ -18,13 +19,13 @@ class Checkpoints:
     """They fall between chunks, after the output of the last: the state is never ahead of it."""
 
     def __init__(
-        self, ledger: Ledger, save: Callable[[], None], ready: Callable[[], bool], logbook: Logbook | None
+        self, model: Model[Stage], save: Callable[[], None], ready: Callable[[], bool], logbook: Logbook | None
     ) -> None:
-        self.ledger, self.save, self.ready, self.logbook = ledger, save, ready, logbook
-        self.unsaved = False
+        self.ledger, self.save, self.ready, self.logbook = model.ledger, save, ready, logbook
+        self.unsaved = model.is_edited
         self.signalled = 0
         self.due = time.monotonic() + CHECKPOINT_SECONDS
-        if logbook and ledger.log_end is None:  # From the first batch on, the state should know its log.
+        if logbook and self.ledger.log_end is None:  # From the first batch on, the state should know its log.
             self.due = 0
 
     def on_signal(self, number: int, frame: object) -> None:

@@ -1,6 +1,7 @@
 """The detector of format 1, whose centroids had a column for each Chinese character and then for each word."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +27,13 @@ class Format1Detector(PublishedDetector):
         centroids = self.centroids.by_event(CHARACTERS + len(self.vocabulary), len(self.events))
         words = centroids.renumbered(np.arange(centroids.width) - CHARACTERS, len(self.vocabulary))
         if self.paper:
-            same = self.horizon, self.threshold, self.seen, self.opened, self.clock, self.vocabulary, self.events
-            return PublishedDetector(True, *same, Centroids.of(words))
+            return PublishedDetector(
+                **self._progress(), vocabulary=self.vocabulary, events=self.events, centroids=Centroids.of(words)
+            )
         return self._as_default(words)
+
+    def _progress(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("horizon", "threshold", "seen", "opened", "clock")}
 
     def _as_default(self, words: Sparse) -> Detection:
         """Each centroid is read as one story, its heaviest word first, and then given its event's number and size."""
@@ -58,8 +63,7 @@ class Format1Detector(PublishedDetector):
         memory.features["stories"] = np.maximum(held[memory.feature_numbers], memory.features["events"])
         memory.stream["joining"] = 1 - self.opened / max(self.seen, 1)
         memory = replace(memory, passages=memory.passages[:0], passage_slots=no_integers())
-        same = self.horizon, self.threshold, self.seen, self.opened, self.clock
-        return Detector(False, *same, reader.vocabulary, memory=memory)
+        return Detector(**self._progress(), vocabulary=reader.vocabulary, memory=memory)
 
 
 def _holders(by_event: Sparse, sizes: Array) -> Array:

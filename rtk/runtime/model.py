@@ -37,6 +37,8 @@ class Model(Generic[S_co]):
     """The unlabelled records that go with the `examples`."""
     example_tokens: Terms | None = None
     """Those of the `examples`, if the model cut them itself."""
+    is_edited: bool = False
+    """Whether this run's options changed it, so that a state must be written even if no record comes."""
 
     def __post_init__(self) -> None:
         self._saved_decisions = {name: getattr(self.stage, name) for name in self.stage.decisions} if self.path else {}

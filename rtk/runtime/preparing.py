@@ -6,7 +6,8 @@ from dataclasses import replace
 from rtk.core.documents import Documents
 from rtk.core.stage import Stage
 from rtk.errors import UsageError
-from rtk.io.fields import STAMP, write_prepared
+from rtk.io.batches import write_prepared
+from rtk.io.fields import STAMP
 from rtk.io.records import Record, amend
 from rtk.runtime import stamps
 from rtk.runtime.model import Model

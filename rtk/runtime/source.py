@@ -127,7 +127,7 @@ class Source:
 
         `on_merge` is called in this process, once all earlier results were taken. It may refuse with a ValueError.
         """
-        from rtk.io.fields import to_documents  # It loads numpy, which `import` does without.
+        from rtk.io.batches import to_documents  # It loads numpy, which `import` does without.
 
         def process(chunk: Chunk) -> tuple[list[T], Table]:
             table = parse_chunk(chunk, readers, go_on=self._goes_on(chunk))

@@ -106,7 +106,7 @@ class Storage:
                 "--state does not go with --window, or with --paper before `detect`: "
                 "the output for a window would depend on where the run was stopped"
             )
-        checkpoints = Checkpoints(model.ledger, lambda: self.write(model, source), ready, self.logbook)
+        checkpoints = Checkpoints(model, lambda: self.write(model, source), ready, self.logbook)
         with ExitStack() as handlers:
             for number in (signal.SIGINT, signal.SIGTERM) if source.own_process else ():
                 handlers.callback(signal.signal, number, signal.signal(number, checkpoints.on_signal))

@@ -38,10 +38,12 @@ def read_seeds(source: Source, feeds_marks: list[str]) -> Documents:
     steps = planner.lacking([Step.learning(Segmenter())])
     marks = [*planner.marks, *(step.mark for step in steps)]
     _require_the_same_segmenting(marks, feeds_marks, source.paths[0])
-    weights_only = planner.holds == {"weights"}
-    plan = Plan([*steps, Step(_AsGiven() if weights_only else Weighter(), "apply")], None, ignored=frozenset({"upper"}))
-    readers = plan.readers() | {"labels": _read_name, "times": fields.read_time}
-    seeds = Documents.join(list(flow(source, readers, plan.steps, lambda documents: documents)))
+    readers = fields.readers_for({"weights"})
+    if planner.holds != {"weights"}:
+        steps.append(Step(Weighter(), "apply"))
+        readers = Plan(steps, None, ignored=frozenset({"upper"})).readers()
+    readers |= {"labels": _read_name, "times": fields.read_time}
+    seeds = Documents.join(list(flow(source, readers, steps, lambda documents: documents)))
     if not len(seeds):
         raise DataError(f"{source.paths[0]}: no seeds")
     if len(set(seeds.labels)) > MOST_TOPICS:
@@ -51,14 +53,6 @@ def read_seeds(source: Source, feeds_marks: list[str]) -> Documents:
         if not size:
             raise DataError(f"{source.paths[0]}: a seed of the topic {name!r} has no words, or only stop words")
     return seeds
-
-
-class _AsGiven(Stage):
-    def reads(self) -> set[str]:
-        return {"weights"}
-
-    def apply(self, documents: Documents) -> None:
-        pass
 
 
 def marks_of(model: Model[Stage]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from rtk.copies.comparison import is_copy
 from rtk.copies.sketches import BETWEEN_CLAUSES, Sketch
@@ -13,11 +13,8 @@ MOST_HOLDERS = 8
 """Of one key. A phrase that more documents have is boilerplate, and only its latest holders are kept."""
 MOST_COMPARISONS = 4
 
-
-class Known(NamedTuple, Generic[Name]):
-    first: Name
-    """The name of its first copy, which is its own if there was none."""
-    sketch: Sketch
+Known = tuple[Name, Sketch]
+"""A document, after the name of its first copy, which is its own if there was none."""
 
 
 class CopyIndex(Generic[Name]):
@@ -27,34 +24,37 @@ class CopyIndex(Generic[Name]):
         self.known: deque[Known[Name]] = deque()
         self.characters = 0
         self._matches = matches
-        self._exact: dict[tuple[str, str, str], Known[Name]] = {}
+        self._first_by_wording: dict[tuple[str, str, str], Name] = {}
         self._holders: dict[int | str, tuple[Known[Name], ...]] = {}
 
     def find(self, sketch: Sketch) -> Name | None:
         """The name of its first copy."""
-        if same := self._exact.get(sketch.wording):
-            return same.first
-        holders = list(filter(None, map(self._holders.get, _keys(sketch))))
-        for earlier in _likeliest(holders) if holders else ():
-            if self._matches(sketch, earlier.sketch):
-                return earlier.first
+        if (first := self._first_by_wording.get(sketch.wording)) is not None:
+            return first
+        keys = _keys(sketch)
+        if self._holders.keys().isdisjoint(keys):  # as most are
+            return None
+        for first, earlier in _likeliest(filter(None, map(self._holders.get, keys))):
+            if self._matches(sketch, earlier):
+                return first
         return None
 
     def remember(self, sketch: Sketch, first: Name) -> None:
         wording = sketch.wording
-        if not sketch.body or wording in self._exact:
+        if not sketch.body or wording in self._first_by_wording:
             return
-        self._exact[wording] = known = Known(first, sketch)
+        self._first_by_wording[wording] = first
+        known = first, sketch
         self.known.append(known)
         self.characters += len(sketch.title) + len(sketch.body)
         alone, holders = (known,), self._holders
         for key in _keys(sketch):
-            holders[key] = holders[key][1 - MOST_HOLDERS :] + alone if key in holders else alone
+            holders[key] = (holders[key] + alone)[-MOST_HOLDERS:] if key in holders else alone
 
     def forget_oldest(self) -> None:
         oldest = self.known.popleft()
-        sketch = oldest.sketch
-        del self._exact[sketch.wording]
+        _, sketch = oldest
+        del self._first_by_wording[sketch.wording]
         self.characters -= len(sketch.title) + len(sketch.body)
         for key in _keys(sketch):
             holders = self._holders[key]
@@ -87,7 +87,7 @@ def _keys(sketch: Sketch) -> Sequence[int | str]:
     return sketch.keys or [sketch.body.replace(BETWEEN_CLAUSES, "")]
 
 
-def _likeliest(holders_by_key: list[tuple[Known[Name], ...]]) -> list[Known[Name]]:
+def _likeliest(holders_by_key: Iterable[tuple[Known[Name], ...]]) -> list[Known[Name]]:
     """The documents that share most keys, a rare key counting more."""
     votes: dict[int, float] = {}
     documents = {}

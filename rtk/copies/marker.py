@@ -38,7 +38,7 @@ class CopyMarker(Stage):
     horizon: int = HORIZON
     seen: int = 0
     texts: list[tuple[bytes, Sketch]] = field(default_factory=list)
-    """Each with the id of its first copy, as it was written. Once they are in the index, this is empty."""
+    """Each with the id of its first copy, as it was written. It is only for saving: see `snapshot`."""
 
     def reads(self) -> set[str]:
         return set()
@@ -55,6 +55,7 @@ class CopyMarker(Stage):
 
     def stream(self, documents: Documents) -> None:
         index, firsts = self._index, []
+        self.texts = []  # The index has them now, and what it forgets must not stay in memory.
         most_characters = max(self.horizon * CHARACTERS_A_TEXT, LEAST_CHARACTERS)
         for name, text in zip(documents.answers["names"], documents.answers["sketches"]):
             self.seen += 1
@@ -76,5 +77,4 @@ class CopyMarker(Stage):
         index: CopyIndex[bytes] = CopyIndex()
         for first, text in self.texts:
             index.remember(text, first)
-        self.texts = []
         return index

@@ -11,6 +11,7 @@ import numpy as np
 from rtk.copies.credits import without_credits
 from rtk.core.arrays import Array, run_starts
 from rtk.core.numbering import mixed
+from rtk.core.sparse import offsets
 from rtk.text.clean import clean
 from rtk.text.normalise import BETWEEN_TEXTS, code_units, join_texts, look_up, normalise
 
@@ -48,8 +49,9 @@ def sketch(titles: Sequence[str], texts: Sequence[str]) -> list[Sketch]:
     sketches: list[Sketch] = []
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
         span = slice(start, start + _TEXTS_AT_ONCE)
-        pairs = zip(_in_clauses(titles[span]), _in_clauses(texts[span]))
-        heads, bodies = zip(*((title, text) if text else ("", title) for title, text in pairs))
+        own_titles, own_texts = _in_clauses(titles[span]), _in_clauses(texts[span])
+        heads = [title if text else "" for title, text in zip(own_titles, own_texts)]
+        bodies = [text or title for title, text in zip(own_titles, own_texts)]
         bare, dates = zip(*map(without_credits, bodies))
         sketches += map(Sketch, heads, bare, dates, _keys(bare))
     return sketches
@@ -83,26 +85,36 @@ def _in_clauses(texts: Sequence[str]) -> list[str]:
 
 
 def _keys(bodies: Sequence[str]) -> list[list[int]]:
-    """The lowest hashes of the phrases that begin or end at the edge of a clause."""
+    """For each body, the lowest hashes of its phrases."""
+    rows, hashes = _phrases(bodies)
+    # With the row in the upper bits, one sort orders the rows and the keys within each.
+    ordered = np.sort(rows << _KEY_BITS | (hashes >> np.uint64(64 - _KEY_BITS)).astype(np.int64))
+    ordered = ordered[run_starts(ordered)]
+    rows, keys = ordered >> _KEY_BITS, ordered & ((1 << _KEY_BITS) - 1)
+    counts = np.bincount(rows, minlength=len(bodies))
+    ranks = np.arange(len(rows)) - offsets(counts)[rows]
+    lowest = keys[ranks < KEYS].tolist()
+    return [lowest[start:stop] for start, stop in pairwise(offsets(np.minimum(counts, KEYS)).tolist())]
+
+
+def _phrases(bodies: Sequence[str]) -> tuple[Array, Array]:
+    """The row and the hash of each phrase that begins or ends at the edge of a clause."""
     length = 8 * _KEY_WORDS
     whole = BETWEEN_TEXTS.join(["", *bodies, ""]).encode()
     data = np.frombuffer(whole, np.uint8)
     edges = np.flatnonzero(data < ord(" "))
     ends_text = data[edges] == ord(BETWEEN_TEXTS)
-    edges -= np.arange(len(edges))  # Phrases run on across clauses, so that punctuation makes no difference.
+    # Phrases run on across clauses, so that punctuation makes no difference.
     letters = whole.translate(None, (BETWEEN_TEXTS + BETWEEN_CLAUSES).encode()) + bytes(8)
-    words = np.ndarray((len(letters) - 7,), np.uint64, letters, strides=(1,))
+    edges -= np.arange(len(edges))  # They are now places in `letters`.
     bounds, row_of_clause = edges[ends_text], np.cumsum(ends_text)[:-1] - 1
     starts, rows = np.concatenate([edges[:-1], edges[1:] - length]), np.tile(row_of_clause, 2)
     for skipped in _BARE_HEADERS:
         starts, rows = np.append(starts, bounds[:-1] + skipped), np.append(rows, np.arange(len(bodies)))
     inside = (starts >= bounds[rows]) & (starts + length <= bounds[rows + 1])
     starts, rows = starts[inside], rows[inside]
+    word_at = np.ndarray((len(letters) - 7,), np.uint64, letters, strides=(1,))  # One begins at every byte.
     hashes = np.zeros(len(starts), np.uint64)
     for word in range(_KEY_WORDS):
-        hashes = mixed(hashes ^ words[starts + 8 * word])
-    ordered = np.sort(rows << _KEY_BITS | (hashes >> np.uint64(64 - _KEY_BITS)).astype(np.int64))
-    ordered = ordered[run_starts(ordered)]
-    firsts = np.searchsorted(ordered >> _KEY_BITS, np.arange(len(bodies) + 1)).tolist()
-    keys = ordered & ((1 << _KEY_BITS) - 1)
-    return [keys[start : min(stop, start + KEYS)].tolist() for start, stop in pairwise(firsts)]
+        hashes = mixed(hashes ^ word_at[starts + 8 * word])
+    return rows, hashes

@@ -1,11 +1,13 @@
 """The stages behind `dedup`, which marks the copies in a stream, and remembers only so much of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import starmap
 from typing import Self
 
 from rtk.copies.finder import CopyIndex
-from rtk.copies.sketches import Sketch, sketch
+from rtk.copies.sketches import Sketch, plain_sketches
 from rtk.core.arrays import require
 from rtk.core.documents import Documents
 from rtk.core.stage import Stage
@@ -26,7 +28,11 @@ class Sketcher(Stage):
         return {"text"}
 
     def apply(self, documents: Documents) -> None:
-        documents.answers["sketches"] = sketch(documents.titles, documents.texts)
+        documents.answers["sketches"] = plain_sketches(documents.titles, documents.texts)
+
+
+def _sketches(documents: Documents) -> Iterator[Sketch]:
+    return starmap(Sketch, documents.answers["sketches"])
 
 
 @dataclass
@@ -51,13 +57,13 @@ class CopyMarker(Stage):
         return self.seen > 0
 
     def apply(self, documents: Documents) -> None:
-        documents.answers = {"duplicate_of": list(map(self._index.find, documents.answers["sketches"]))}
+        documents.answers = {"duplicate_of": list(map(self._index.find, _sketches(documents)))}
 
     def stream(self, documents: Documents) -> None:
         index, firsts = self._index, []
         self.texts = []  # The index has them now, and what it forgets must not stay in memory.
         most_characters = max(self.horizon * CHARACTERS_A_TEXT, LEAST_CHARACTERS)
-        for name, text in zip(documents.answers["names"], documents.answers["sketches"]):
+        for name, text in zip(documents.answers["names"], _sketches(documents)):
             self.seen += 1
             first = index.find(text)
             firsts.append(first)

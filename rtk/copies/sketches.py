@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -46,14 +46,19 @@ class Sketch(NamedTuple):
 
 def sketch(titles: Sequence[str], texts: Sequence[str]) -> list[Sketch]:
     """Each depends on its own document alone."""
-    sketches: list[Sketch] = []
+    return list(starmap(Sketch, plain_sketches(titles, texts)))
+
+
+def plain_sketches(titles: Sequence[str], texts: Sequence[str]) -> list[tuple[str, str, str, list[int]]]:
+    """As plain tuples, which pass between processes several times as fast."""
+    sketches: list[tuple[str, str, str, list[int]]] = []
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
         span = slice(start, start + _TEXTS_AT_ONCE)
         own_titles, own_texts = _in_clauses(titles[span]), _in_clauses(texts[span])
         heads = [title if text else "" for title, text in zip(own_titles, own_texts)]
         bodies = [text or title for title, text in zip(own_titles, own_texts)]
         bare, dates = zip(*map(without_credits, bodies))
-        sketches += map(Sketch, heads, bare, dates, _keys(bare))
+        sketches += zip(heads, bare, dates, _keys(bare))
     return sketches
 
 

@@ -12,13 +12,11 @@ import numpy as np
 
 from rtk.commands.options import plain
 from rtk.errors import DataError
-from rtk.io.importers.cells import are_codes
+from rtk.io.importers.judging import ATTRIBUTES_BESIDE_TEXT, are_codes, count_attributes, too_varied_for_codes
 
 CONTENT = frozenset({"title", "text", "tokens", "weights", "values", "embedding"})
 """The fields that a command can learn from."""
 _NOT_MEASURED = frozenset({"id", "label", "time"})
-_MOST_CATEGORIES = 20
-"""A column with more strings than this, most of them different, holds no categories."""
 
 
 @runtime_checkable
@@ -85,7 +83,7 @@ def refuse_unnamed_text(samples: Any) -> None:
         return
     for name, column in measured.items():
         words = [cell for cell in column if isinstance(cell, str)]
-        if len(set(words)) > max(_MOST_CATEGORIES, len(column) / 2):
+        if too_varied_for_codes(len(set(words)), len(column)):
             raise DataError(f"the column {name!r} holds text or ids: rename it to `text`, `title` or `id`, or drop it")
 
 
@@ -95,7 +93,7 @@ def refuse_codes_as_text(samples: Any) -> None:
         return
     columns = {str(name).strip().lower(): column for name, column in samples.items()}
     content = sorted(CONTENT & columns.keys())
-    has_attributes = len(columns.keys() - CONTENT - _NOT_MEASURED) >= 3
+    has_attributes = count_attributes(columns.keys() - CONTENT - _NOT_MEASURED) >= ATTRIBUTES_BESIDE_TEXT
     if content and has_attributes and all(are_codes(columns[name].dropna().tolist()) for name in content):
         raise DataError(
             f"the column {content[0]!r} repeats a few words: rename it if it is an attribute, "

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from rtk.errors import DataError
+from rtk.io.importers.judging import ATTRIBUTES_BESIDE_TEXT, count_attributes
 from rtk.io.importers.rows import Declaration, Kind
 from rtk.io.names import is_about_a_text, plain, usual_name
 
@@ -90,9 +91,8 @@ def read_head(lines: list[str]) -> tuple[list[Attribute], int]:
 
 def _attribute(name: str, declared: str) -> Attribute:
     if declared.startswith("{"):
-        return Attribute(
-            name, "nominal", tuple(map(unquoted, split_values(declared[1 : declared.rindex("}")].strip())))
-        )
+        levels = split_values(declared[1 : declared.rindex("}")].strip())
+        return Attribute(name, "nominal", tuple(map(unquoted, levels)))
     kind, *rest = re.split(r"[\s\[(]+", declared, maxsplit=1)  # A range may follow: INTEGER [0,9].
     if kind.lower() not in _KINDS:
         raise ValueError(f"the type {kind[:40]!r} of {name[:40]} is not numeric, nominal, string or date")
@@ -105,9 +105,11 @@ def _strptime_format(java: str) -> str:
     """Empty if it has a part that strptime lacks."""
     parts = []
     for found in re.finditer(r"'([^']*)'|(([A-Za-z])\3*)|(.)", java):
-        if found[2] and found[2] not in _DATE_PARTS:
+        quoted, letters, _, sign = found.groups()
+        if letters and letters not in _DATE_PARTS:
             return ""
-        parts.append(_DATE_PARTS[found[2]] if found[2] else (found[1] or found[4] or "'").replace("%", "%%"))
+        literal = quoted or sign or "'"  # Two apostrophes stand for one.
+        parts.append(_DATE_PARTS[letters] if letters else literal.replace("%", "%%"))
     return "".join(parts)
 
 
@@ -129,7 +131,7 @@ def declaration(attributes: list[Attribute]) -> Declaration:
     measured = [name for name in of_kind("number", "nominal") if name not in fields.values()]
     strings = [name for name in of_kind("string") if name not in fields.values()]
     fields["text"] = usual_name("text", strings)
-    if sum(not is_about_a_text(name) for name in measured) >= (3 if fields["text"] else 1):
+    if count_attributes(measured) >= (ATTRIBUTES_BESIDE_TEXT if fields["text"] else 1):
         del fields["text"]
     else:
         fields["title"] = usual_name("title", strings)

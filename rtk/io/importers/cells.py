@@ -1,4 +1,4 @@
-"""One cell, as text, a number or a time."""
+"""One cell, as text or a number."""
 
 import math
 import re
@@ -8,20 +8,11 @@ from typing import Any
 
 import msgspec
 
-from rtk.io.times import DateOrderError, PartialTimeError, parse_time
-
-FEWEST_TO_JUDGE = 20
-"""Cells, before what they hold may overrule the name of their column."""
-
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(,\d{3})+\.\d+|(,\d{3}){2,})")
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:\d+|\d{1,3}(\.\d{3})+),\d+(e[+-]?\d+)?", re.IGNORECASE)
 _IN_DOUBT = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 _DECIMALS = re.compile(r"\d([.,])\d+%?$")
 _NUMERIC = re.compile(r"[-+]?(?=[.,' ]*\d)[\d.,' ]+([eE][-+]?\d+)? ?%?")
-_EPOCH_OR_COMPACT = re.compile(r"1[0-9]{9}([0-9]{3})?(\.\d+)?|(19|20)\d\d[01]\d[0-3]\d(\d{6})?")
-_TIME_WORDS = re.compile(
-    r"(?i).{1,4}(秒|分钟|小时|天|周|月|年)前|刚刚|.{1,12} ago|([今昨前]天|\d\d?月\d\d?日|\d\d-\d\d )[\s\d:]*"
-)
 
 
 def as_text(cell: Any) -> str:
@@ -76,31 +67,3 @@ def as_number(cell: Any, mark: str = "") -> float:
 
 def looks_numeric(cell: Any) -> bool:
     return not isinstance(cell, list | dict) and bool(_NUMERIC.fullmatch(_plain_digits(cell)))
-
-
-def are_codes(cells: list[Any]) -> bool:
-    """A few short words, again and again, as in the `body` of a car or the `title` of a passenger."""
-    is_short = all(isinstance(cell, str) and len(cell.encode(errors="replace")) <= 12 for cell in cells)
-    return is_short and len(cells) >= FEWEST_TO_JUDGE and 1 < len(set(cells)) <= min(len(cells) / 4, 20)
-
-
-def mostly_times(cells: list[Any]) -> bool:
-    cells = [cell for cell in cells if cell not in ("", None)]
-    cells = cells[:: len(cells) // 20 + 1]
-    return sum(map(_looks_like_time, cells)) * 2 > len(cells)
-
-
-def _looks_like_time(cell: Any) -> bool:
-    text = "" if isinstance(cell, list | dict) else as_text(cell).strip()
-    if re.fullmatch(r"[\d.]*", text) and text.count(".") < 2:
-        return bool(_EPOCH_OR_COMPACT.fullmatch(text))
-    if len(text) > 40:
-        return False
-    if not re.search(r"\d", text):
-        return bool(_TIME_WORDS.fullmatch(text))
-    try:
-        return parse_time(text) is not None
-    except PartialTimeError:
-        return bool(_TIME_WORDS.fullmatch(text))
-    except ValueError as error:
-        return isinstance(error, DateOrderError) or bool(re.search(r"\d{4}[-/年]\d\d?[-/月]\d", text))

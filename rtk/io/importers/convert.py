@@ -11,6 +11,7 @@ from rtk.core.choices import Value
 from rtk.io.columns import listed
 from rtk.io.gaps import is_gap
 from rtk.io.importers.cells import as_number, as_text, looks_numeric, whole
+from rtk.io.importers.judging import is_address
 from rtk.io.importers.rows import Options, Row
 from rtk.io.importers.survey import Survey, date_columns, no_such_column
 from rtk.io.names import USUAL_NAMES
@@ -169,7 +170,7 @@ def _listed_values(cell: Any, is_typed: bool) -> list[Value]:
 
 def _refuse_unknown_body(title: str, rest: dict[str, Any]) -> None:
     for name, cell in rest.items():
-        if isinstance(cell, str) and len(cell) > max(2 * len(title), 60) and "://" not in cell[:10]:
+        if isinstance(cell, str) and len(cell) > max(2 * len(title), 60) and not is_address(cell):
             raise ValueError(
                 f"column {name} looks like the text: say so with --text {name}, or name the title with --text"
             )

@@ -7,11 +7,10 @@ from typing import Any
 from rtk.core.choices import Value
 from rtk.io.columns import listed
 from rtk.io.importers.cells import decimal_mark
+from rtk.io.importers.judging import ATTRIBUTES_BESIDE_TEXT
 from rtk.io.importers.rows import Kind, Options, Row
 from rtk.io.importers.table_columns import COUNTING, PROSE, Column
 from rtk.io.names import column_named, is_about_a_text
-
-_ADVICE = {PROSE: "--text"}
 
 
 class Features:
@@ -26,11 +25,12 @@ class Features:
         columns = list(map(self._column, named_columns(options.values, unused))) or self._attributes(unused)
         self.names = [column.name for column in columns]
         self._faults: dict[int, str] = {}
-        by_column, mark = [], decimal_mark(cell for column in columns if column.is_numeric for cell in column.counts)
+        mark = decimal_mark(cell for column in columns if column.is_numeric for cell in column.counts)
+        by_column = []
         for column in columns:
             values, faults = column.values(mark)
             by_column.append(values)
-            self._faults = faults | self._faults
+            self._faults = faults | self._faults  # A row is refused for its first fault.
         self._values = list(zip(*by_column))
         if mixed := [column.name for column in columns if column.mixes_kinds]:
             options.notices.add(f"took numbers among words for nominal values, in: {listed(mixed)}; see --missing")
@@ -51,15 +51,18 @@ class Features:
         for column in map(self._column, unused):
             # Pandas and R write their index first, with no name.
             is_index = self.options.header and column.name in ("", "1") and "2" not in unused
-            reason = None if column.name in forced else COUNTING if is_index else column.why_no_attribute()
-            (left_out[reason] if reason else kept).append(column)
-        if not forced and not self.rows[0].declared and _may_be_a_corpus(kept, left_out):
+            if column.name in forced:
+                kept.append(column)
+            elif reason := COUNTING if is_index else column.why_no_attribute():
+                left_out[reason].append(column)
+            else:
+                kept.append(column)
+        if not kept or (not forced and not self.rows[0].declared and _may_be_a_corpus(kept, left_out)):
             return []
-        for reason, columns in left_out.items() if kept else ():
+        for reason, columns in left_out.items():
             names = listed([column.name for column in columns])
-            self.options.notices.add(
-                f"left out of `values`, for {reason}: {names}; see {_ADVICE.get(reason, '--values')}"
-            )
+            option = "--text" if reason == PROSE else "--values"
+            self.options.notices.add(f"left out of `values`, for {reason}: {names}; see {option}")
         return kept
 
 
@@ -84,7 +87,7 @@ def _may_be_a_corpus(kept: list[Column], left_out: dict[str, list[Column]]) -> b
     """A corpus whose text has an unusual name must not be classified by its sources or its authors."""
     own = [column for column in kept if column.counts and not is_about_a_text(column.name)]
     if prose := [column for column in left_out.get(PROSE, []) if column.counts]:
-        return len(own) < (2 if all(column.is_named_as_an_aside for column in prose) else 3)
+        return len(own) < (2 if all(column.is_named_as_an_aside for column in prose) else ATTRIBUTES_BESIDE_TEXT)
     if any(column.is_numeric for column in kept) and left_out.keys() <= {COUNTING}:
         return False
     if len(own) == 1:

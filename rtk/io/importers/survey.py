@@ -7,11 +7,19 @@ from typing import Any
 from rtk.core.choices import DateOrder
 from rtk.io.columns import listed
 from rtk.io.gaps import is_gap_among_numbers
-from rtk.io.importers.cells import FEWEST_TO_JUDGE, are_codes, looks_numeric, mostly_times
+from rtk.io.importers.cells import looks_numeric
 from rtk.io.importers.features import Features, named_columns
+from rtk.io.importers.judging import (
+    ATTRIBUTES_BESIDE_TEXT,
+    FEWEST_TO_JUDGE,
+    are_codes,
+    count_attributes,
+    is_address,
+    mostly_times,
+)
 from rtk.io.importers.rows import Declaration, Options, Row
 from rtk.io.importers.tables import NO_HEADER
-from rtk.io.names import USUAL_NAMES, column_named, is_about_a_text, plain
+from rtk.io.names import USUAL_NAMES, column_named, plain
 
 _SAMPLE = 200
 _YEAR_LAST = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d\b)")
@@ -46,26 +54,25 @@ class Survey:
         names, wanted = list(declared.kinds), self.options.columns
         named = {field: name for field in wanted if (name := column_named(wanted[field], names))}
         taken = {*named.values(), *named_columns(self.options.values, names)}
-        return {
-            field: name for field, name in declared.fields.items() if field not in wanted and name not in taken
-        } | named
+        left = {field: name for field, name in declared.fields.items() if field not in wanted and name not in taken}
+        return left | named
 
     def _matched(self, names: list[str]) -> dict[str, str]:
         """The cells decide where a name may mean something else."""
         found = self.options.match(names)
         guessed = {field: name for field, name in found.items() if field not in self.options.columns}
         worded = [found[field] for field in ("title", "text") if field in found]
-        has_attributes = sum(name not in found.values() and not is_about_a_text(name) for name in names) >= 3
+        has_attributes = (
+            count_attributes(name for name in names if name not in found.values()) >= ATTRIBUTES_BESIDE_TEXT
+        )
         no_texts = [name for name in worded if self._is_no_text(name, has_attributes, "label" in found)]
         if worded and all(name in guessed.values() and name in no_texts for name in worded):
             return self._matched([name for name in names if name not in worded])
         if (time := guessed.get("time")) and not self._holds_times(time):
             # video_time may be a duration. In a table, `date` may be a month, and `time` a measurement.
             is_table = not worded and "values" not in found and {"tokens", "weights"}.isdisjoint(names)
-            is_attribute = is_table and any(
-                isinstance(cell, str | float) and cell != "" for cell in self._sample.get(time, [])
-            )
-            if is_attribute or plain(time) not in USUAL_NAMES["time"].split():
+            is_filled = any(isinstance(cell, str | float) and cell != "" for cell in self._sample.get(time, []))
+            if (is_table and is_filled) or plain(time) not in USUAL_NAMES["time"].split():
                 return self._matched([name for name in names if name != time])
         return found
 
@@ -85,13 +92,14 @@ class Survey:
 
     def unmatched(self) -> str | None:
         """The complaint, if a column that the user named is in no row."""
+        if not self.rows:
+            return None
         for field, wanted in self.options.columns.items():
-            if self.rows and not any(field in self.match(row) for row in self.rows):
+            if not any(field in self.match(row) for row in self.rows):
                 return no_such_column(wanted, self.rows[0])
         for wanted in (*self.options.values, *self.options.nominal):
-            if self.rows and not column_named(
-                wanted, self._unused if wanted in self.options.values else list(self._sample)
-            ):
+            names = self._unused if wanted in self.options.values else list(self._sample)
+            if not column_named(wanted, names):
                 return no_such_column(wanted, self.rows[0])
         return None
 
@@ -164,7 +172,7 @@ class Survey:
         """Of its mean cell, as far as it is prose: addresses, codes and dates have few spaces or Chinese letters."""
         cells = self._sample.get(name, [])
         prose = [cell for cell in cells if isinstance(cell, str) and (not cell.isascii() or cell.count(" ") > 2)]
-        return sum(len(cell) for cell in prose if "://" not in cell[:10]) / max(len(cells), 1)
+        return sum(len(cell) for cell in prose if not is_address(cell)) / max(len(cells), 1)
 
     def _report(self, field: str, names: list[str], taken: dict[str, str]) -> None:
         if names:

@@ -10,14 +10,15 @@ from typing import Any
 
 from rtk.core.choices import Value
 from rtk.io.gaps import is_gap, is_gap_among_numbers
-from rtk.io.importers.cells import as_number, as_text, looks_numeric, mostly_times
+from rtk.io.importers.cells import as_number, as_text, looks_numeric
+from rtk.io.importers.judging import MANY_VALUES, mostly_times, too_varied_for_codes
 from rtk.io.importers.rows import Kind
 
 COUNTING, IDS, PROSE, TIMES, NESTED = "numbering the rows", "being ids", "being free text", "being times", "being lists"
+"""Why a column is no attribute, in the words of the notice that says so."""
 
 _FEWEST_TO_COUNT = 10
 _MOST_CODES = 10
-_MANY_VALUES = 20
 _NESTED = "\0"
 """Stands for a list or an object."""
 _COUNTER_NAME = re.compile(
@@ -45,7 +46,7 @@ class Column:
         return set(filter(looks_numeric, self.counts))
 
     @cached_property
-    def words(self) -> list[str]:
+    def _words(self) -> list[str]:
         """The cells that would be faults in a column of numbers."""
         return [cell for cell in self.counts if cell not in self._numbers and not is_gap_among_numbers(cell)]
 
@@ -54,10 +55,11 @@ class Column:
         """A stray word among numbers is a fault. But 2, 3, 4 and 5more, again and again, are codes."""
         if self.declared or not self._numbers:
             return self.declared == "number"
-        numbers, words = (sum(self.counts[cell] for cell in cells) for cells in (self._numbers, self.words))
+        numbers = sum(self.counts[cell] for cell in self._numbers)
+        words = sum(self.counts[cell] for cell in self._words)
         if len(self._numbers) <= _MOST_CODES and all(cell.lstrip("+-").isdecimal() for cell in self._numbers):
             return words <= numbers and (words < 2 or words < numbers / 20)
-        return words <= numbers or len(self.words) * _MOST_CODES < len(self._numbers)
+        return words <= numbers or len(self._words) * _MOST_CODES < len(self._numbers)
 
     @property
     def mixes_kinds(self) -> bool:
@@ -76,27 +78,30 @@ class Column:
             return NESTED
         if self.is_numeric:
             return COUNTING if self._counts_rows() else None
-        if self.declared != "nominal" and _REMARK_NAME.fullmatch(self.name):
-            return PROSE
-        if self.declared == "date" or (self.declared != "nominal" and mostly_times(list(self.counts))):
-            return TIMES
-        kinds, filled = len(self.counts), self.counts.total()
-        if self.declared != "nominal" and self._is_wordy() and kinds > min(filled / 2, 2 * _MANY_VALUES):
-            return PROSE
+        if self.declared != "nominal":
+            if _REMARK_NAME.fullmatch(self.name):
+                return PROSE
+            if self.declared == "date" or mostly_times(list(self.counts)):
+                return TIMES
+            if self._is_prose():
+                return PROSE
         return IDS if self._names_rows() else None
 
-    def _is_wordy(self) -> bool:
+    def _is_prose(self) -> bool:
+        """Its cells are mostly phrases, and not just a few of them again and again."""
+
         def is_phrase(cell: str) -> bool:
             return len(cell) > 30 or cell.count(" ") > 2 or len(re.findall(r"[一-鿿]", cell)) > 5
 
-        return sum(map(is_phrase, self.counts)) * 2 >= len(self.counts)
+        distinct, filled = len(self.counts), self.counts.total()
+        return sum(map(is_phrase, self.counts)) * 2 >= distinct and distinct > min(filled / 2, 2 * MANY_VALUES)
 
     def _names_rows(self) -> bool:
         """Few of its words come twice. In a short table it also needs such a name, or to run x1, x2, x3."""
-        kinds, filled = len(self.counts), self.counts.total()
+        distinct, filled = len(self.counts), self.counts.total()
         if filled >= _FEWEST_TO_COUNT:
-            return kinds > filled * (0.5 if kinds > _MANY_VALUES else 0.9)
-        stems = {(found := _NUMBERED.fullmatch(cell)) and found[1] for cell in self.counts}
+            return too_varied_for_codes(distinct, filled) or distinct > 0.9 * filled
+        stems = {found[1] if found else None for found in map(_NUMBERED.fullmatch, self.counts)}
         is_series = len(stems) == 1 and None not in stems and filled > 3
         has_such_a_name = bool(_COUNTER_NAME.fullmatch(self.name) or _NAME_NAME.fullmatch(self.name))
         return filled > 0 and self.is_all_different and (is_series or has_such_a_name)

@@ -130,7 +130,8 @@ def _repeated_share(ours: str, theirs: str, shares: tuple[float, float]) -> floa
     if shorter == longer:
         return 1
     shared = _size(shorter)
-    needed = max(LEAST_SHARED, shares[0] * shared, shares[1] * _size(longer))
+    of_shorter, of_longer = shares
+    needed = max(LEAST_SHARED, of_shorter * shared, of_longer * _size(longer))
     if shared < needed:
         return 0
     if shared < SHORT_NOTICE and _lengthens_its_first_name(*sorted((ours, theirs), key=len)):
@@ -154,7 +155,9 @@ def _lengthens_its_first_name(shorter: str, longer: str) -> bool:
 def _holds(longer: str, shorter: str) -> bool:
     """As it is, and with no number cut in two, unless much more than the rest of that number is cut off."""
     before, found, after = longer.partition(shorter)
-    joints = before[-1:] + found[:1], found[-1:] + after[:1] if _size(after) <= LONGEST_NAME else ""
+    joints = [before[-1:] + found[:1]]
+    if _size(after) <= LONGEST_NAME:
+        joints.append(found[-1:] + after[:1])
     return bool(found) and not any(len(joint) == 2 and _NUMBER.fullmatch(joint) for joint in joints)
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 
 from rtk.core.choices import DateOrder
+from rtk.core.extent import DAY
 
 _EPOCH = datetime(1970, 1, 1, 8)  # in Beijing
 _LONGEST = 100
@@ -14,6 +15,8 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d+)?")
 # `fromisoformat` takes more than this, and finds an offset in 08-15-00.
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-](0\d|1[0-4]):?[0-5]\d)?)?")
 _SPREADSHEET_DAYS, _SPREADSHEET_EPOCH = re.compile(r"[2-6]\d{4}(\.\d+)?"), datetime(1899, 12, 30)
+_FILLER, _OTHER_FILLER = datetime(2000, 1, 1), datetime(2004, 3, 2)
+"""For the parts that a date lacks. They differ in each part, and any day of a month is valid in both."""
 _NOTHING = {"", "-", "--", "n/a", "#n/a", "na", "nan", "nat", "null", "none", "无", "未知"}
 
 _DATE = re.compile(r"(?<![\d:])(\d{1,4})([-/._])(\d\d?)\2(\d{4}|\d\d?)(?![\d:])")
@@ -66,10 +69,8 @@ def epoch_seconds(moment: datetime) -> float:
 
 def in_beijing_time(seconds: float) -> str:
     """For people: to the minute, and a date alone at midnight."""
-    epoch = datetime(1970, 1, 1)
-    since_epoch = timedelta(seconds=seconds - epoch_seconds(epoch))
-    since_epoch = min(max(since_epoch, datetime.min - epoch), datetime.max - epoch)
-    return (epoch + since_epoch).isoformat(" ", "minutes").removesuffix(" 00:00")
+    since_epoch = min(max(timedelta(seconds=seconds), datetime.min - _EPOCH), datetime.max - _EPOCH)
+    return (_EPOCH + since_epoch).isoformat(" ", "minutes").removesuffix(" 00:00")
 
 
 def parse_time(text: str, order: DateOrder | None = None, number: bool = False) -> datetime | None:
@@ -105,7 +106,7 @@ def _is_partial(text: str) -> bool:
 def _from_number(text: str, number: bool) -> datetime:
     seconds = float(text)
     if not number and _SPREADSHEET_DAYS.fullmatch(text):
-        return _SPREADSHEET_EPOCH + timedelta(seconds=round(seconds * 86_400))
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(seconds * DAY))
     if not number and (0 < abs(seconds) < 1e8 or "E+" in text):  # 202305, or what a spreadsheet left of many digits
         raise ValueError(text)
     while 1e11 < abs(seconds) < 1e20:  # milliseconds, microseconds or nanoseconds
@@ -132,15 +133,14 @@ def _from_words(written: str, order: DateOrder | None) -> datetime:
         if name or offset is not None:
             raise ValueError(written)
 
-    def read(order: str, fill: int) -> datetime:
-        filler = datetime(2000 + 4 * fill, 1 + 2 * fill, 1 + fill)
+    def read(order: str, filler: datetime) -> datetime:
         return parser.parse(text, default=filler, tzinfos=no_zone, dayfirst=order == "dmy", yearfirst=order == "ymd")
 
-    orders = ["ymd"] if re.match(r"\s*\d{4}", text) else [order] if order else ["dmy", "mdy", "ymd"]
-    moment = read(orders[0], 0)
-    if not numbers and moment != read(orders[0], 1):  # The year, month or day is missing.
+    orders = _orders_to_try(order, year_first=bool(re.match(r"\s*\d{4}", text)))
+    moment = read(orders[0], _FILLER)
+    if not numbers and moment != read(orders[0], _OTHER_FILLER):  # The year, month or day is missing.
         raise ValueError(written)
-    if any(read(other, 0) != moment for other in orders[1:]):
+    if any(read(other, _FILLER) != moment for other in orders[1:]):
         raise _ambiguous(written)
     return moment.replace(tzinfo=zone) + timedelta(days_on)
 
@@ -167,7 +167,7 @@ def _without_zone(text: str) -> tuple[str, timezone | None]:
 
 def _date(first: str, second: str, third: str, order: DateOrder | None, written: str) -> date:
     parts = {"ymd": (first, second, third), "dmy": (third, second, first), "mdy": (third, first, second)}
-    orders = ["ymd"] if len(first) > 2 else [order] if order else list(parts)
+    orders = _orders_to_try(order, year_first=len(first) > 2)
     readings = set()
     for year, month, day in map(parts.__getitem__, orders):
         with suppress(ValueError):
@@ -176,7 +176,13 @@ def _date(first: str, second: str, third: str, order: DateOrder | None, written:
         raise _ambiguous(written)
     if not readings and orders == [order]:
         raise DateOrderError(f"{written!r} is no date in the order {order}: see --date-order")
-    return readings.pop()
+    return readings.pop()  # With none, the KeyError makes `parse_time` refuse it.
+
+
+def _orders_to_try(given: DateOrder | None, year_first: bool) -> list[str]:
+    if year_first:
+        return ["ymd"]
+    return [given] if given else ["dmy", "mdy", "ymd"]
 
 
 def _full_year(year: str) -> int:

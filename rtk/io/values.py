@@ -44,9 +44,7 @@ class ValuesReader:
         """A record may lack the columns that are not `needed`."""
         self.known, self.needed = known, needed
         self.names = tuple(known.names)
-        self.kinds: list[type | None] = [
-            float if levels is None else str if levels else None for levels in known.levels
-        ]
+        self.kinds = list(map(_kind_of, known.levels))
         """The first value of a column settles an open kind."""
         self._has_model = bool(known.names)
         self._decode = _decoder(self.kinds)
@@ -129,6 +127,12 @@ class ValuesReader:
             f"column {name} of `values` {cause}: a missing number is null, and a column of codes needs strings "
             "throughout, as `rtk import --nominal` writes them"
         )
+
+
+def _kind_of(levels: Sequence[str] | None) -> type | None:
+    if levels is None:
+        return float
+    return str if levels else None
 
 
 def _decoder(kinds: list[type | None]) -> Callable[[bytes], Any]:

@@ -45,15 +45,16 @@ def read_dictionary(path: Path) -> list[Entry]:
         tag = frequency = None
         if len(parts) > 1 and parts[-1].isascii() and parts[-1].isalpha():
             after_number = len(parts) > 2 and parts[-2].isdigit()
-            spelt = parts[-2][-1].isascii() and " " in _cells(line)[-1]
-            if after_number or (parts[-1] in TAGS and not (spelt and len(parts[-1]) == 1 and parts[-1] != "n")):
+            after_latin_word = parts[-2][-1].isascii() and " " in _cells(line)[-1]
+            ends_a_name = after_latin_word and len(parts[-1]) == 1 and parts[-1] != "n"  # as in "vitamin c"
+            if after_number or (parts[-1] in TAGS and not ends_a_name):
                 tag = parts.pop()
         if len(parts) > 1 and re.fullmatch(r"[0-9]+(\.0*)?", parts[-1]):
             if len(parts[-1]) > 12:
                 raise DataError(f"{path}: line {number}: the frequency is too large")
             frequency = int(float(parts.pop()))
-        if parts:
-            entries[" ".join(parts)] = Entry(" ".join(parts), frequency, tag)
+        if word := " ".join(parts):
+            entries[word] = Entry(word, frequency, tag)
     return [entries[word] for word in sorted(entries)]
 
 

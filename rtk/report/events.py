@@ -21,10 +21,12 @@ def most_central_first(weights: Terms, events: Sequence[Sequence[int]]) -> list[
     """The rows of each event, by how like its centroid they are."""
     stories, pooled = _pooled(weights, events)
     centroids = pooled.summed()
+    # Each entry of a story is found in its event's centroid by one number for the pair of event and term.
     cells = centroids.rows.astype(np.int64) * stories.width + centroids.indices
     by_cell = np.argsort(cells)
     asked = pooled.rows.astype(np.int64) * stories.width + stories.indices
-    likeness = stories.row_sums(stories.data * centroids.data[by_cell[np.searchsorted(cells[by_cell], asked)]])
+    in_centroid = centroids.data[by_cell[np.searchsorted(cells[by_cell], asked)]]
+    likeness = stories.row_sums(stories.data * in_centroid)
     unlikeness = dict(zip(chain.from_iterable(events), (-likeness).tolist()))
     return [sorted(rows, key=unlikeness.__getitem__) for rows in events]
 

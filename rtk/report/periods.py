@@ -40,6 +40,11 @@ def is_bare_date(time: float) -> bool:
     return (time + BEIJING) % DAY == 0
 
 
+def last_instant_of_day(midnight: float) -> float:
+    """As an `until`. The instant that `period_of` adds must not reach the next midnight, even by a rounding error."""
+    return midnight + DAY - 2 * INSTANT
+
+
 def check_order(since: Bound, until: Bound) -> None:
     """As far as that can be known without the stories."""
     if isinstance(since, float) and isinstance(until, float) and since > until:

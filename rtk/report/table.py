@@ -30,8 +30,9 @@ def as_table(scores: Mapping[str, Any]) -> str:
     singles, blocks = [], []
     for name, value in scores.items():
         if name == "confusion":
-            rows = [[label, *row, none] for label, row, none in zip(*value.values())]
-            blocks.append(_aligned([["label \\ predicted", *value["labels"], "(none)"], *rows]))
+            labels, counts, unanswered = value.values()
+            rows = [[label, *row, none] for label, row, none in zip(labels, counts, unanswered)]
+            blocks.append(_aligned([["label \\ predicted", *labels, "(none)"], *rows]))
         elif name.startswith("per_"):
             blocks.append(_aligned([list(value[0]), *(list(row.values()) for row in value)]))
         else:

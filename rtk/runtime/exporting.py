@@ -67,7 +67,8 @@ def _read(source: Source, must_fit: bool) -> Table:
 def _read_row(record: Record, fields: Sequence[str] | None) -> Row | None:
     """None for a merge that would lose its own fields, and so pass for a story."""
     row = to_row(record, fields)
-    return None if not {"op", "events"} <= row.keys() and read_merge(record) else row
+    keeps_its_fields = "op" in row and "events" in row
+    return None if not keeps_its_fields and read_merge(record) else row
 
 
 def _excess(table: Table) -> str | None:

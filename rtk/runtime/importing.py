@@ -6,7 +6,7 @@ from pathlib import Path
 from rtk.errors import BadLineError, DataError, UpstreamError
 from rtk.io.files import display_name
 from rtk.io.importers.convert import Converter
-from rtk.io.importers.files import rows_of
+from rtk.io.importers.files import file_rows
 from rtk.io.importers.folders import files_under, readable
 from rtk.io.importers.notices import Notices
 from rtk.io.importers.rows import Options, Row
@@ -49,7 +49,7 @@ def _records(
     rows: list[Row] = []
     failure = None
     try:
-        rows.extend(rows_of(path, options, in_folder))
+        rows.extend(file_rows(path, options, in_folder))
     except DataError as error:
         if in_folder and rejects and not rows:
             rejects.add([f"{name}\n".encode()])

@@ -14,7 +14,7 @@ from rtk.io.times import epoch_seconds, in_beijing_time, parse_time
 from rtk.report.briefing import ORDERS, Event, Story, gather, measure
 from rtk.report.dates import FEED_SILENCE, Span, believable
 from rtk.report.events import heaviest_terms, most_central_first
-from rtk.report.periods import INSTANT, Ago, Bound, Period, check_order, is_bare_date, period_of
+from rtk.report.periods import Ago, Bound, Period, check_order, is_bare_date, last_instant_of_day, period_of
 from rtk.report.table import as_event_table
 from rtk.runtime.articles import Log, read_log
 from rtk.runtime.page_data import Contents, html_page
@@ -61,7 +61,7 @@ def read_bound(option: str, text: str | None) -> Bound:
         )
     time = epoch_seconds(moment)
     if option == "--until" and is_bare_date(time) and not _TIME_OF_DAY.search(text):
-        return time + DAY - 2 * INSTANT
+        return last_instant_of_day(time)
     return time
 
 

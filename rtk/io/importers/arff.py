@@ -79,9 +79,10 @@ def _row(text: str, columns: list[_Cells], options: Options, place: str) -> list
     if text.startswith("{") and text.endswith("}"):
         return _sparse_row(text[1:-1].strip(), columns)
     tokens = split_values(text)
-    if len(tokens) == 1:
-        tokens = re.findall(rf"{QUOTED}|\S+", text) if len(columns) > 1 else tokens
-    if len(tokens) != len(columns) and tokens[len(columns) :] != [""]:
+    if len(tokens) == 1 and len(columns) > 1:  # They are divided by spaces.
+        tokens = re.findall(rf"{QUOTED}|\S+", text)
+    has_a_last_comma = tokens[len(columns) :] == [""]
+    if len(tokens) != len(columns) and not has_a_last_comma:
         raise ValueError(f"{len(tokens)} values for {len(columns)} attributes")
     return [column.read(token) for column, token in zip(columns, tokens)]
 

@@ -15,6 +15,7 @@ _KEYED = re.compile(r"\s*(?:[【\[](\w[\w ]{0,19})[】\]]\s*[:：]?|(\w[\w ]{0,1
 _OTHER_KEYS = "来源 來源 作者 编辑 链接 网址 关键词 source author url link keywords".split()
 _LONGEST_HEAD = 30
 _FIELDS = ("title", "time", "text")
+_TAKEN_NAMES = ("id", "label", "values", "source")
 
 
 class _Entry(NamedTuple):
@@ -67,7 +68,7 @@ def _cells(lines: list[str]) -> dict[str, Any] | None:
     if "title" not in cells and not cells.keys() >= {"time", "text"}:  # Prose too may begin with 时间： or 内容：.
         return None
     text = cells.pop("text", "") + "".join(lines[head[-1].place + 1 :])
-    renamed = {f"{key}_original" if key in ("id", "label", "values", "source") else key: cells[key] for key in cells}
+    renamed = {f"{key}_original" if key in _TAKEN_NAMES else key: value for key, value in cells.items()}
     return renamed | {"text": _unix_lines(text).strip()}
 
 

@@ -38,7 +38,8 @@ def find_layout(lines: list[str], options: Options) -> Layout:
         regular = widths[1:].count(widths[0]) >= 0.8 * (len(widths) - 1) and place < len(widths) + known
         return Layout(known, widths[0], regular, separator)
 
-    return max(map(layout, [options.separator] if options.separator else SEPARATORS), key=lambda found: found[:3])
+    layouts = map(layout, [options.separator] if options.separator else SEPARATORS)
+    return max(layouts, key=lambda found: (found.known, found.columns, found.regular))
 
 
 def split_lines(lines: list[str], separator: str, quotes: Quotes | None) -> list[Line]:

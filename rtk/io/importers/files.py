@@ -37,7 +37,7 @@ def _unfenced(lines: list[str]) -> list[str]:
     return lines
 
 
-def rows_of(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
+def file_rows(path: Path, options: Options, in_folder: bool) -> Iterator[Row]:
     """Errors name the line but not the file. A text file in a folder is one document."""
     data, suffix = read_bytes(path), _suffix(path)
     if data.startswith(_WORKBOOK_STARTS):
@@ -72,8 +72,9 @@ def _table_or_lines(lines: list[str], kind: Format | None, suffix: str, options:
     layout = delimited.find_layout(lines, options)
     columns_named = options.columns or options.values or options.nominal
     headed = layout.known and (suffix == ".tsv" or (layout.columns > 1 and layout.regular))
-    is_table = kind or columns_named or not options.header or headed or (suffix == ".tsv" and layout.columns > 2)
-    if not is_table:
+    said_to_be_a_table = kind or columns_named or not options.header
+    looks_like_a_table = headed or (suffix == ".tsv" and layout.columns > 2)
+    if not said_to_be_a_table and not looks_like_a_table:
         if articles.has_head(lines):
             return articles.article_rows(lines, options.notices)
         return plain.line_rows(lines, options)

@@ -71,7 +71,9 @@ def files_under(path: Path, options: Options) -> list[tuple[Path, str | None]]:
     found, visited = [], {path.resolve()}
     for folder, folders, names in os.walk(path, onerror=_unreadable, followlinks=True):
         folders[:] = unvisited(folder, shown(folder, folders))
-        below = Path(folder).relative_to(path).parts or (() if folders else (Path(os.path.abspath(path)).name,))
+        below = Path(folder).relative_to(path).parts
+        if not below and not folders:
+            below = (Path(os.path.abspath(path)).name,)
         label = next((readable(name, options.encoding) for name in below if name.lower() not in _SPLITS), None)
         found += [(Path(folder, name), label) for name in shown(folder, names)]
     options.folder_encodings = _SureEncodings([file for file, _ in found])

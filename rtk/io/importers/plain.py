@@ -77,7 +77,8 @@ def _label_is_first(first: list[str], second: list[str]) -> bool:
 
 def _labelled_rows(lines: list[str], options: Options) -> Iterator[Row]:
     rows = [line for line in split_lines(lines, "\t", options.quotes) if line.filled]
-    first, second = ([line.cells[side] for line in rows if len(line.cells) > 1] for side in (0, 1))
+    pairs = [line.cells for line in rows if len(line.cells) > 1]
+    first, second = [cells[0] for cells in pairs], [cells[1] for cells in pairs]
     names = ("label", "text") if _label_is_first(first, second) else ("text", "label")
     for line in rows:
         if line.fault or len(line.cells) < 2 or "".join(line.cells[2:]).strip():

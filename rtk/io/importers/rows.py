@@ -57,7 +57,8 @@ class Options:
             free = [name for name in names if name not in found.values() and name not in attributes]
             if field_name not in self.columns and (name := usual_name(field_name, free)):
                 found[field_name] = name
-        # Beside a title, as the crawlers of video and photo sites have it. Alone it may be a remark on numbers.
-        if "title" in found and "text" not in found | self.columns and "desc" in set(names) - {*found.values()}:
+        # Crawlers of video and photo sites call the text `desc`. Without a title, that may be a remark on numbers.
+        lacks_text = "text" not in found and "text" not in self.columns
+        if "title" in found and lacks_text and "desc" in names and "desc" not in found.values():
             found["text"] = "desc"
         return found

@@ -32,7 +32,7 @@ class Line(NamedTuple):
 
     @property
     def first(self) -> str:
-        """The first of those, or else nothing."""
+        """The first filled cell, if there is one."""
         for cell in self.cells:
             if text := str(cell).strip():
                 return text

@@ -84,7 +84,8 @@ class Source:
             decisive = (
                 (place, one)
                 for place, one in enumerate(singles)
-                if one.records or one.failure or (one.faults and stops and not merge_line(chunk.lines[place]))
+                if (one.records or one.failure or (one.faults and stops))
+                and (self.replies or not merge_line(chunk.lines[place]))
             )
             place, table = next(decisive, (len(chunk.lines), None))
             if self.replies:  # The bad lines so far are answered at once, since the next line may wait for that.

@@ -1,8 +1,6 @@
 """Reading the output of `detect` for a report: its articles, their terms, and the merges among them."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,9 +11,8 @@ from rtk.core.documents import Documents, Label
 from rtk.core.merging import united
 from rtk.core.terms import Terms
 from rtk.io import fields
-from rtk.io.lines import Chunk
-from rtk.io.merges import read_merge
-from rtk.io.records import Record, parse_record
+from rtk.io.merges import read_merge, with_merges_apart
+from rtk.io.records import Record
 from rtk.runtime.planner import Plan, Planner
 from rtk.runtime.source import Source
 from rtk.runtime.steps import Step, flow
@@ -66,7 +63,7 @@ class Log(NamedTuple):
 def read_log(source: Source, with_details: bool) -> Log:
     """The terms come from whatever the records hold."""
     merges: list[list[int]] = []
-    source = replace(source, chunks=_without_merges(source.chunks, merges))
+    source = replace(source, chunks=with_merges_apart(source.chunks))
     steps = Planner(source.first("event")).lacking([Step.learning(Segmenter()), Step.learning(Weighter())])
     needed = Plan(steps, None).fields(["weights"])
     readers = fields.readers_for({"wording" if name == "text" else name for name in needed})  # It may lack its text.
@@ -75,33 +72,21 @@ def read_log(source: Source, with_details: bool) -> Log:
     def kept(documents: Documents) -> tuple[list[Article], Terms]:
         return list(documents.answers["article"]), documents.weights.top(TERMS_A_STORY).compact()
 
-    batches = list(flow(source, {"article": read_article} | readers, steps, kept))
+    def noted(merge: Record) -> tuple[list[Article], Terms]:
+        events = read_merge(merge) or []
+        survivor = _read_event(merge)  # An earlier merge, in another file, may have chosen it.
+        merges.append([*events, int(survivor)] if survivor and survivor.isdecimal() else events)
+        return [], Terms()
+
+    batches = list(flow(source, {"article": read_article} | readers, steps, kept, on_merge=noted))
     return Log(
         [article for articles, _ in batches for article in articles],
         Terms.join([Terms(), *(weights for _, weights in batches)]),
-        {str(number): Label.of(str(kept), b"%d" % kept) for number, kept in united(merges).items()},
+        {str(number): Label.of(str(survivor), b"%d" % survivor) for number, survivor in united(merges).items()},
     )
 
 
-def _without_merges(chunks: Iterator[Chunk], merges: list[list[int]]) -> Iterator[Chunk]:
-    """Moves the merges to the list. Each leaves a blank line, so that later lines keep their numbers."""
-
-    def taken(line: bytes) -> bytes:
-        if b'"events"' in line:
-            with suppress(ValueError, msgspec.MsgspecError):  # A bad line stays, to be reported as any other is.
-                record = parse_record(line) or {}
-                if events := read_merge(record):
-                    survivor = _read_event(record)  # An earlier merge, in another file, may have chosen it.
-                    merges.append([*events, int(survivor)] if survivor and survivor.isdecimal() else events)
-                    return b"\n"
-        return line
-
-    for chunk in chunks:
-        yield chunk if chunk.overlong else chunk._replace(lines=list(map(taken, chunk.lines)))
-
-
 def _read_article(record: Record, with_details: bool) -> Article:
-    read_merge(record)  # Only a malformed one gets this far, and this says what is wrong with it.
     if "event" not in record:
         raise fields.missing("event", record)
     title, text = fields.read_title(record).strip(), _read_text(record)

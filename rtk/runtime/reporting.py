@@ -9,6 +9,7 @@ from typing import Any
 
 from rtk.core.extent import DAY, Extent
 from rtk.errors import DataError, UsageError, counted
+from rtk.io.columns import listed
 from rtk.io.files import replace_file
 from rtk.io.times import epoch_seconds, in_beijing_time, parse_time
 from rtk.report.briefing import ORDERS, Event, Story, gather, measure
@@ -68,6 +69,7 @@ def read_bound(option: str, text: str | None) -> Bound:
 def report(source: Source, choice: Choice, terms: int, html: Path | None, table: bool) -> Iterator[bytes]:
     """One record, or one line of a table, for each chosen event; and with `html` a page of them."""
     log = read_log(source, with_details=html is not None)
+    _report_unknown_events(log, source.notify)
     stories = [
         Story(row, article.event, article.time, article.is_copy, article.joined)
         for row, article in enumerate(log.articles)
@@ -90,6 +92,13 @@ def report(source: Source, choice: Choice, terms: int, html: Path | None, table:
         yield from source.encode_all(lines)
     elif lines:
         yield _table(events, lines, source.fields).encode()
+
+
+def _report_unknown_events(log: Log, notify: Callable[[str], None]) -> None:
+    """It may be a slip of the hand, but it is no error, since the log may have been cut."""
+    present = {article.event for article in log.articles}
+    if unknown := [name for name in log.survivors if name not in present]:
+        notify(f"named in a merge, but in no record: event {listed(unknown)}")
 
 
 def _believed_span(log: Log, choice: Choice) -> Span:

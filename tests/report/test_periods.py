@@ -164,6 +164,13 @@ def test_a_merge_changes_nothing_else():
     assert summary([{"event": 1, "op": "insert", "events": [1, 2]}, {"event": 2}], "size") == [(1,), (1,)]
 
 
+def test_a_merge_of_an_event_that_no_record_has_gets_a_notice(caplog):
+    caplog.set_level("INFO", "rtk")
+    assert summary([{"event": 1}, {"event": 2}, merge(1, 2)], "size") == [(2,)] and not caplog.messages
+    assert summary([{"event": 1}, {"event": 2}, merge(1, 22)], "size") == [(1,), (1,)]
+    assert "in no record: event 22" in caplog.text
+
+
 def test_a_malformed_merge_is_a_bad_line():
     records = [merge(1, 2), FEED[0], merge(1, "x", event=1)]
     with pytest.raises(api.DataError, match="line 3: the `events` of a merge"):

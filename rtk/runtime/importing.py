@@ -1,6 +1,6 @@
 """Records from files and folders of any kind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rtk.errors import BadLineError, DataError, UpstreamError
@@ -10,7 +10,7 @@ from rtk.io.importers.files import file_rows
 from rtk.io.importers.folders import files_under, readable
 from rtk.io.importers.notices import Notices
 from rtk.io.importers.rows import Options, Row
-from rtk.io.records import Record, check_limits, encode
+from rtk.io.records import check_limits, encode
 from rtk.io.rejects import Rejects
 from rtk.runtime.source import Source
 
@@ -22,12 +22,12 @@ def imported(source: Source, options: Options) -> Iterator[bytes]:
         for top in source.paths:
             options.notices = Notices()
             options.notices.file = display_name(top)
-            for path, folder in files_under(top, options) if top.is_dir() else [(top, None)]:
+            for path, label in files_under(top, options) if top.is_dir() else [(top, None)]:
                 options.notices.file = name = readable(display_name(path), options.encoding)
                 held: list[bytes] = []
                 try:
-                    for record, line in _records(path, path != top, folder, options, rejects):
-                        held.append(source.encode([record]) if source.fields else line)
+                    for line in _lines(path, path != top, label, options, source.fields, rejects):
+                        held.append(line)
                         if len(held) == _RECORDS_AT_ONCE:
                             yield b"".join(held)
                             held = []
@@ -41,10 +41,14 @@ def imported(source: Source, options: Options) -> Iterator[bytes]:
                 source.notify(notice)
 
 
-def _records(
-    path: Path, in_folder: bool, label: str | None, options: Options, rejects: Rejects | None
-) -> Iterator[tuple[Record, bytes]]:
-    """Each with its line of JSON."""
+def _lines(
+    path: Path,
+    in_folder: bool,
+    label: str | None,
+    options: Options,
+    fields: Sequence[str] | None,
+    rejects: Rejects | None,
+) -> Iterator[bytes]:
     name = readable(path, options.encoding)
     rows: list[Row] = []
     failure = None
@@ -68,7 +72,7 @@ def _records(
                 raise BadLineError(f"{row.place}: {cause}") from None
             rejects.add([row.original.removesuffix("\n").encode(errors="surrogateescape") + b"\n"])
         else:
-            yield record, line
+            yield encode([record], fields) if fields and not row.is_merge else line
     if failure:
         raise failure
     converter.survey.report_unused()

@@ -14,6 +14,7 @@ from rtk.io.importers.cells import as_number, as_text, looks_numeric, whole
 from rtk.io.importers.judging import is_address
 from rtk.io.importers.rows import Options, Row
 from rtk.io.importers.survey import Survey, date_columns, no_such_column
+from rtk.io.merges import read_merge
 from rtk.io.names import USUAL_NAMES
 from rtk.io.records import Record, encode, encoded
 from rtk.io.times import DateOrderError, PartialTimeError, parse_time
@@ -42,7 +43,8 @@ class Converter:
     def __init__(self, source: str, rows: list[Row], options: Options) -> None:
         self.source, self.options = source, options
         self.survey = Survey(rows, options)
-        self._faulty = 0
+        self._unsurveyed = 0
+        """How many of the rows so far the survey does not have."""
         self._no_label = {"?", "？", *options.missing}
         self._shapes: dict[object, _Shape] = {}
 
@@ -67,8 +69,12 @@ class Converter:
     def record(self, row: Row, number: int, label: str | None) -> Record:
         """Rows come in order, and `number` counts them. Raises ValueError with the cause."""
         if row.fault:
-            self._faulty += 1
+            self._unsurveyed += 1
             raise ValueError(row.fault)
+        if row.is_merge:
+            self._unsurveyed += 1
+            read_merge(row.cells)
+            return row.cells
         shape = self._shape(row)
         cells = {field: row.cells[column] for field, column in shape.fields.items()}
         rest = {name: row.cells[name] for name in shape.others} if shape.others else {}
@@ -84,7 +90,7 @@ class Converter:
         if shape.has_words:
             record |= {field: as_text(cells[field]) for field in ("title", "text") if field in cells}
         if shape.is_table:
-            record["values"] = self.survey.features.of(number - self._faulty)
+            record["values"] = self.survey.features.of(number - self._unsurveyed)
             if shape.lacking:
                 self.options.notices.add("a row lacks a column, which counts as missing", row.place, shape.lacking[0])
         elif "values" in cells:

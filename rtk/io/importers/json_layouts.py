@@ -10,6 +10,7 @@ import msgspec
 from rtk.errors import BadLineError, UpstreamError
 from rtk.io.columns import listed
 from rtk.io.importers.rows import Options, Row
+from rtk.io.merges import merge_line
 from rtk.io.records import ERROR_FIELD, TOO_DEEP, mend_escapes
 
 # Numbers stay as they were typed; NaN, which pandas writes for an empty cell, is null.
@@ -59,6 +60,8 @@ def _row(place: str, value: Any, original: str) -> Row:
         return Row(place, {}, original, "not a JSON object")
     if ERROR_FIELD in value:
         raise UpstreamError(str(value[ERROR_FIELD]))
+    if "op" in value and (merge := merge_line(_spelt(value).encode(errors="surrogateescape"))):
+        return Row(place, merge, original, is_merge=True)
     return Row(place, value, original)
 
 

@@ -28,6 +28,8 @@ class Row(NamedTuple):
     named: bool = False
     """Its cells already have the names of rtk's fields."""
     declared: Declaration | None = None
+    is_merge: bool = False
+    """It is no record, but a line that joins events, and is passed on as it is."""
 
 
 @dataclass

@@ -38,7 +38,8 @@ def no_such_column(wanted: str, row: Row) -> str:
 
 class Survey:
     def __init__(self, rows: list[Row], options: Options) -> None:
-        self.rows, self.options = [row for row in rows if not row.fault], options
+        self.rows = [row for row in rows if not row.fault and not row.is_merge]
+        self.options = options
         self._matches: dict[tuple[str, ...], dict[str, str]] = {}
 
     def match(self, row: Row) -> dict[str, str]:

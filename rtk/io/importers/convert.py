@@ -66,7 +66,7 @@ class Converter:
             shape = self._shapes[key] = _Shape(fields, others, has_words, is_table, lacking)
         return shape
 
-    def record(self, row: Row, number: int, label: str | None) -> Record:
+    def record(self, row: Row, number: int, folder_label: str | None) -> Record:
         """Rows come in order, and `number` counts them. Raises ValueError with the cause."""
         if row.fault:
             self._unsurveyed += 1
@@ -83,8 +83,13 @@ class Converter:
             self.options.notices.add(what, row.place, as_text(cells["id"]))
             rest["id"] = cells.pop("id")
         record: Record = {"id": _name(cells["id"]) if "id" in cells else None}
-        if (found := self._label(cells.get("label"), shape.has_words)) is not None or (found := label):
-            record["label"] = found
+        if (own_label := self._label(cells.get("label"), shape.has_words)) is not None:
+            record["label"] = own_label
+        elif folder_label:
+            record["label"] = folder_label
+        elif "label" in cells and self.options.label_separator:
+            self.options.notices.add("an empty `label` leaves a record unlabelled; write [] if none applies", row.place)
+            record["label"] = None
         if "time" in cells and (time := self._time(cells["time"], rest, row)):
             record["time"] = time
         if shape.has_words:
@@ -102,7 +107,7 @@ class Converter:
             record[f"{name}_original" if is_needed else name] = whole(cell)
         if record["id"] is None:
             record["id"] = hashlib.sha1(f"{self.source}\n{number}\n".encode() + encode([record])).hexdigest()[:16]
-        if shape.is_table and self.options.header:  # After the id, which stays what earlier releases made.
+        if shape.is_table and self.options.header:  # Only now, so that a made-up id does not depend on it.
             record["columns"] = self._written_names
         return record
 

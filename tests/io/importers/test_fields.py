@@ -87,6 +87,13 @@ def test_rounded_ids_do_not_become_twins(read):
         assert records[0]["id"] != records[1]["id"] and ("rounded" in notice) == (last == 0)
 
 
+def test_an_empty_cell_among_lists_of_labels_is_named_as_the_cause(read):
+    records, notice = read("text,label\n甲,财经|体育\n乙,\n丙,[]\n", label_separator="|")
+    assert column(records, "label") == [["财经", "体育"], None, []] and "line 3" in notice and "write []" in notice
+    with pytest.raises(api.DataError, match="line 2: `label` is empty"):
+        list(api.classify(records, save="m.rtk"))
+
+
 def test_lists_of_labels(read):
     content = "text,label\n甲,财经| 体育|财经\n乙,财经\n丙,\n"
     assert [record.get("label") for record in read(content, label_separator="|")[0]] == [

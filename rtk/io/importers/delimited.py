@@ -58,7 +58,7 @@ def split_lines(lines: list[str], separator: str, quotes: Quotes | None) -> list
         stray = [place for place in spanning if others.resemble(rows[place], others.is_as_wide)]
     for place in stray:
         cause = f"a pair of quotes encloses {len(_parts(rows[place]))} lines that look like rows: {_LITERAL}"
-        rows[place] = rows[place]._replace(fault=f"{cause}; if not, --quotes paired")
+        rows[place].fault = f"{cause}; if not, --quotes paired"
     return rows
 
 

@@ -111,6 +111,12 @@ def headless_rows(lines: list[Line], options: Options) -> Iterator[Row] | None:
     options.notices.add(f"found no header, and read the table as with --no-header {taken}")
     fields = {name: field for field, name in found.items()}
     return (
-        row._replace(cells={fields.get(name, name): cell for name, cell in row.cells.items()}, named=True)
+        Row(
+            row.place,
+            {fields.get(name, name): cell for name, cell in row.cells.items()},
+            row.original,
+            row.fault,
+            named=True,
+        )
         for row in table_rows(lines, replace(options, columns=found, header=False))
     )

@@ -4,6 +4,8 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+import msgspec
+
 from rtk.core.choices import DateOrder, Format, Quotes
 from rtk.io.importers.notices import Notices
 from rtk.io.names import USUAL_NAMES, column_named, usual_name
@@ -19,7 +21,9 @@ class Declaration(NamedTuple):
     kinds: dict[str, Kind]
 
 
-class Row(NamedTuple):
+class Row(msgspec.Struct):
+    """A Struct is made several times as fast as a NamedTuple."""
+
     place: str
     """Where it stands in its file, such as "line 7"."""
     cells: dict[str, Any]

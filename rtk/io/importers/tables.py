@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise, repeat
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from rtk.errors import DataError
 from rtk.io.exporters.restoring import has_own_fields, restored
@@ -20,7 +22,7 @@ _ASIDE = re.compile(f"(?i:{_TOTAL.pattern})|{_REMARK.pattern}", re.DOTALL)
 _FIGURE = re.compile(r"[-\d.,]+")
 
 
-class Line(NamedTuple):
+class Line(msgspec.Struct):
     place: str
     cells: list[Any]
     text: str

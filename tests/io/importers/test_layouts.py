@@ -174,7 +174,7 @@ def test_a_rejected_item_of_a_json_array_is_kept():
 def test_a_merge_line_is_passed_on_in_its_place(read):
     merge = {"op": "merge", "events": [1, 4]}
     lines = [{"id": 1, "a": 1, "b": 2}, merge, {"id": 2, "a": 3, "b": 5}]
-    records, _ = read("\n".join(map(json.dumps, lines)), "a.jsonl", fields="values")
+    records, _ = read("\n".join(map(json.dumps, lines)), "a.jsonl", fields=["values"])
     assert records == [{"values": [1, 2]}, merge, {"values": [3, 5]}]
     with pytest.raises(api.DataError, match="line 1: a merge needs two"):
         read(json.dumps(merge | {"events": [1]}), "a.jsonl")

@@ -11,8 +11,10 @@ from rtk.core.choices import Value
 from rtk.io.columns import listed
 from rtk.io.gaps import is_gap
 from rtk.io.importers.cells import as_number, as_text, looks_numeric, whole
+from rtk.io.importers.judging import is_address
 from rtk.io.importers.rows import Options, Row
 from rtk.io.importers.survey import Survey, date_columns, no_such_column
+from rtk.io.merges import read_merge
 from rtk.io.names import USUAL_NAMES
 from rtk.io.records import Record, encode, encoded
 from rtk.io.times import DateOrderError, PartialTimeError, parse_time
@@ -41,7 +43,8 @@ class Converter:
     def __init__(self, source: str, rows: list[Row], options: Options) -> None:
         self.source, self.options = source, options
         self.survey = Survey(rows, options)
-        self._faulty = 0
+        self._unsurveyed = 0
+        """How many of the rows so far the survey does not have."""
         self._no_label = {"?", "？", *options.missing}
         self._shapes: dict[object, _Shape] = {}
 
@@ -63,11 +66,15 @@ class Converter:
             shape = self._shapes[key] = _Shape(fields, others, has_words, is_table, lacking)
         return shape
 
-    def record(self, row: Row, number: int, label: str | None) -> Record:
+    def record(self, row: Row, number: int, folder_label: str | None) -> Record:
         """Rows come in order, and `number` counts them. Raises ValueError with the cause."""
         if row.fault:
-            self._faulty += 1
+            self._unsurveyed += 1
             raise ValueError(row.fault)
+        if row.is_merge:
+            self._unsurveyed += 1
+            read_merge(row.cells)
+            return row.cells
         shape = self._shape(row)
         cells = {field: row.cells[column] for field, column in shape.fields.items()}
         rest = {name: row.cells[name] for name in shape.others} if shape.others else {}
@@ -76,14 +83,19 @@ class Converter:
             self.options.notices.add(what, row.place, as_text(cells["id"]))
             rest["id"] = cells.pop("id")
         record: Record = {"id": _name(cells["id"]) if "id" in cells else None}
-        if (found := self._label(cells.get("label"), shape.has_words)) is not None or (found := label):
-            record["label"] = found
+        if (own_label := self._label(cells.get("label"), shape.has_words)) is not None:
+            record["label"] = own_label
+        elif folder_label:
+            record["label"] = folder_label
+        elif "label" in cells and self.options.label_separator:
+            self.options.notices.add("an empty `label` leaves a record unlabelled; write [] if none applies", row.place)
+            record["label"] = None
         if "time" in cells and (time := self._time(cells["time"], rest, row)):
             record["time"] = time
         if shape.has_words:
             record |= {field: as_text(cells[field]) for field in ("title", "text") if field in cells}
         if shape.is_table:
-            record["values"] = self.survey.features.of(number - self._faulty)
+            record["values"] = self.survey.features.of(number - self._unsurveyed)
             if shape.lacking:
                 self.options.notices.add("a row lacks a column, which counts as missing", row.place, shape.lacking[0])
         elif "values" in cells:
@@ -95,7 +107,7 @@ class Converter:
             record[f"{name}_original" if is_needed else name] = whole(cell)
         if record["id"] is None:
             record["id"] = hashlib.sha1(f"{self.source}\n{number}\n".encode() + encode([record])).hexdigest()[:16]
-        if shape.is_table and self.options.header:  # After the id, which stays what earlier releases made.
+        if shape.is_table and self.options.header:  # Only now, so that a made-up id does not depend on it.
             record["columns"] = self._written_names
         return record
 
@@ -169,7 +181,7 @@ def _listed_values(cell: Any, is_typed: bool) -> list[Value]:
 
 def _refuse_unknown_body(title: str, rest: dict[str, Any]) -> None:
     for name, cell in rest.items():
-        if isinstance(cell, str) and len(cell) > max(2 * len(title), 60) and "://" not in cell[:10]:
+        if isinstance(cell, str) and len(cell) > max(2 * len(title), 60) and not is_address(cell):
             raise ValueError(
                 f"column {name} looks like the text: say so with --text {name}, or name the title with --text"
             )

@@ -4,6 +4,8 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+import msgspec
+
 from rtk.core.choices import DateOrder, Format, Quotes
 from rtk.io.importers.notices import Notices
 from rtk.io.names import USUAL_NAMES, column_named, usual_name
@@ -19,7 +21,9 @@ class Declaration(NamedTuple):
     kinds: dict[str, Kind]
 
 
-class Row(NamedTuple):
+class Row(msgspec.Struct):
+    """A Struct is made several times as fast as a NamedTuple."""
+
     place: str
     """Where it stands in its file, such as "line 7"."""
     cells: dict[str, Any]
@@ -28,6 +32,8 @@ class Row(NamedTuple):
     named: bool = False
     """Its cells already have the names of rtk's fields."""
     declared: Declaration | None = None
+    is_merge: bool = False
+    """It is no record, but a line that joins events, and is passed on as it is."""
 
 
 @dataclass
@@ -57,7 +63,8 @@ class Options:
             free = [name for name in names if name not in found.values() and name not in attributes]
             if field_name not in self.columns and (name := usual_name(field_name, free)):
                 found[field_name] = name
-        # Beside a title, as the crawlers of video and photo sites have it. Alone it may be a remark on numbers.
-        if "title" in found and "text" not in found | self.columns and "desc" in set(names) - {*found.values()}:
+        # Crawlers of video and photo sites call the text `desc`. Without a title, that may be a remark on numbers.
+        lacks_text = "text" not in found and "text" not in self.columns
+        if "title" in found and lacks_text and "desc" in names and "desc" not in found.values():
             found["text"] = "desc"
         return found

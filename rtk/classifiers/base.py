@@ -1,37 +1,27 @@
-"""What all classifiers share: labels, input, calibration and the answer's fields."""
+"""What all classifiers share: labels, input, and the steps of learning and answering."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from itertools import chain
+from typing import ClassVar
 
 import numpy as np
 
-from rtk.classifiers import calibration, selected
+from rtk.classifiers import answers, calibration, selected
+from rtk.classifiers.answers import Answers, Judgement
+from rtk.classifiers.explaining import EXPLAINING_TERMS, strongest
 from rtk.classifiers.indicators import Indicators
-from rtk.core.arrays import DECIMALS, Array, expect, no_integers, require
+from rtk.core.arrays import Array, expect, no_integers, require
 from rtk.core.attributes import Attributes, Tabular
-from rtk.core.choices import ScaleName
-from rtk.core.decision import BOUNDARY, NEGATIVE, REGIONS, Rule
-from rtk.core.distance import Scale
+from rtk.core.decision import Rule
 from rtk.core.documents import Documents, EmbeddingKind, Label, LabelSet, members_of
 from rtk.core.sparse import Sparse
 from rtk.core.stage import Stage, spans
 from rtk.core.terms import Terms, Vocabulary
 from rtk.errors import DataError
 
-EXPLAINING_TERMS = 10
 CELLS = 1 << 19
-_NEVER_CERTAIN = 1 - 1e-12
-"""A confidence of 1 is only rounded to that."""
-
-
-class Judgement(NamedTuple):
-    scores: Array
-    """Records × classes (× views)."""
-    informed: Array
-    """For which records they mean anything."""
-    remote: Array | bool = False
-    """Which records are so far from all training records that the scores give only a guess."""
+"""Of an array that is made along the way. Larger work is done in parts."""
 
 
 @dataclass
@@ -55,6 +45,7 @@ class Classifier(Stage, Tabular):
     attributes: Attributes = field(default_factory=Attributes)
     indicators: Indicators | None = None
     gains: Array = field(default_factory=lambda: np.ones(1))
+    """The factor of each view, which turns its scores into logits."""
     selected: bool = False
     """Whether the labels of its training records helped to select their terms."""
     knee: float = 0.0
@@ -85,9 +76,8 @@ class Classifier(Stage, Tabular):
         return {"values" if self.numeric else "weights", "label"}
 
     def validate(self) -> None:
-        require(
-            len(set(self.classes)) == len(self.classes) >= (2 if self.unmergeable and not self.lists else 1), "classes"
-        )
+        may_have_one_class = self.lists or not self.unmergeable  # The model of a shard may.
+        require(len(set(self.classes)) == len(self.classes) >= (1 if may_have_one_class else 2), "classes")
         require(self.takes_lists or not self.lists, "settings")
         require(self.knee == 0 or 1 <= self.knee < 100, "calibration")
         expect(self.class_sizes, "i", len(self.classes) if self.class_sizes.size else 0, low=0)
@@ -120,15 +110,20 @@ class Classifier(Stage, Tabular):
             self.classes = sorted(dict.fromkeys(one for label in documents.labels for one in members_of(label)))
         self.class_sizes = np.bincount(documents.members(self.classes).indices)
         self.selected = any(documents.learnt_from) and not self.numeric
-        if self.numeric:
-            self.attributes, table = Attributes.of(documents)
-            self.indicators = None if self.compares_values else Indicators.of(self.attributes, table)
-            self.vocabulary = Vocabulary([str(column + 1) for column in range(len(self.indicators or self.attributes))])
-        else:
-            self.vocabulary = Vocabulary(sorted(documents.weights.compact().vocabulary))
+        matrix = self._learn_columns(documents) if self.numeric else self._learn_terms(documents)
         if not len(self.vocabulary) and not self.has_other_features(documents) and not self.shard:
             raise DataError("no record has a term, so there is nothing to learn from")
-        self.fit(self._value_matrix(table) if self.numeric else self._matrix(documents), classes, documents)
+        self.fit(matrix, classes, documents)
+
+    def _learn_columns(self, documents: Documents) -> Sparse:
+        self.attributes, table = Attributes.of(documents)
+        self.indicators = None if self.compares_values else Indicators.of(self.attributes, table)
+        self.vocabulary = Vocabulary([str(column + 1) for column in range(len(self.indicators or self.attributes))])
+        return self._value_matrix(table)
+
+    def _learn_terms(self, documents: Documents) -> Sparse:
+        self.vocabulary = Vocabulary(sorted(documents.weights.compact().vocabulary))
+        return self._matrix(documents)
 
     def shortcoming(self) -> str | None:
         if len(self.classes) == 1 and not self.lists:
@@ -188,38 +183,22 @@ class Classifier(Stage, Tabular):
     def apply(self, documents: Documents) -> None:
         """In parts, since many records times many classes would fill the memory."""
         step = 2 * CELLS // len(self.classes) + 1
-        parts = (
-            [documents.take(span) for span in spans(0, len(documents), step)] if len(documents) > step else [documents]
-        )
-        for part in parts:
-            part.answers = self.answers(part) | part.answers
-        documents.answers = Documents.join([Documents(part.records, answers=part.answers) for part in parts]).answers
+        if len(documents) <= step:
+            found = self.answers(documents)
+        else:
+            parts = [self.answers(documents.take(span)) for span in spans(0, len(documents), step)]
+            found = {name: list(chain.from_iterable(part[name] for part in parts)) for name in parts[0]}
+        documents.answers = found | documents.answers
 
-    def answers(self, documents: Documents) -> dict[str, Sequence[object]]:
-        logits, informed, remote = self.logits(documents)
-        ranking = np.argsort(-logits, axis=1, kind="stable")[:, : self.runners_up + 1]
-        logits[remote] = 0  # A guess is as likely as any other class.
-        shares = np.take_along_axis(calibration.tempered(logits, self.knee), ranking, 1).round(DECIMALS)
-        winners, known = ranking[:, 0], informed.tolist()
-        answers: dict[str, Sequence[object]] = {
-            "predicted": [self.classes[best] if ok else None for best, ok in zip(winners.tolist(), known)],
-            "confidence": np.where(informed, shares[:, 0], 0.0).tolist(),
-        }
-        if self.rule:
-            regions = self.rule.regions(np.minimum(shares[:, 0], _NEVER_CERTAIN))
-            regions[remote] = np.maximum(regions[remote], BOUNDARY)
-            regions[~informed] = NEGATIVE
-            answers["region"] = [REGIONS[region] for region in regions.tolist()]
-            answers["costs"] = [self.rule.losses] * len(documents)
-        if self.runners_up:
-            answers["runners_up"] = [
-                [{"label": self.classes[other], "confidence": share} for other, share in zip(*row)] if ok else []
-                for *row, ok in zip(ranking[:, 1:].tolist(), shares[:, 1:].tolist(), known)
-            ]
+    def answers(self, documents: Documents) -> Answers:
+        judged = self.logits(documents)
+        found = answers.of_classes(self.classes, judged, self.knee, self.rule, self.runners_up)
         if self.explain:
-            explanations = self.explanations(documents, winners)
-            answers["explanation"] = [terms if ok else {} for terms, ok in zip(explanations, known)]
-        return answers
+            explanations = zip(self.explanations(documents, judged.scores.argmax(1)), judged.informed.tolist())
+            found["explanation"] = [terms if is_informed else {} for terms, is_informed in explanations]
+        if judged.neighbours is not None:
+            found["neighbours"] = judged.neighbours.tolist()
+        return found
 
     def explanations(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
         matrix = self._matrix(documents)
@@ -237,8 +216,12 @@ class Classifier(Stage, Tabular):
         """Each class, with its count of training records and its most telling terms, as far as those are known."""
         terms = self._telling_terms()
         for number, label in enumerate(self.classes):
-            count = {"records": int(self.class_sizes[number])} if self.class_sizes.size else {}
-            yield {"label": label, **count} | ({"terms": list(terms[number])} if terms else {})
+            line: dict[str, object] = {"label": label}
+            if self.class_sizes.size:
+                line["records"] = int(self.class_sizes[number])
+            if terms:
+                line["terms"] = list(terms[number])
+            yield line
 
     def _telling_terms(self) -> list[dict[str, float]]:
         count, width = len(self.classes), len(self.vocabulary)
@@ -253,40 +236,3 @@ class Classifier(Stage, Tabular):
         if self.indicators:
             return self.indicators.names(self.attributes)
         return self.attributes.titles or self.vocabulary.terms
-
-
-@dataclass
-class ScaledClassifier(Classifier):
-    """One that first brings the columns of `values` to a common range."""
-
-    settings: ClassVar[tuple[str, ...]] = (*Classifier.settings, "scale")
-
-    scale: ScaleName = "minmax"
-    scaling: Scale | None = None
-
-    def validate(self) -> None:
-        super().validate()
-        require(len(self.scaling.low) == len(self.vocabulary) if self.scaling else not self.numeric, "scale")
-
-    def _matrix(self, documents: Documents) -> Sparse:
-        """Unknown terms count towards a record's length, as they do for the held-out records of calibration."""
-        return super()._matrix(documents) if self.numeric else self.vocabulary.known(documents.weights.unit())
-
-    def table(self, matrix: Sparse) -> Array:
-        """The scaled values. The first call, which is in training, fixes the scale."""
-        table = matrix.data.reshape(len(matrix), matrix.width)
-        self.scaling = self.scaling or Scale.fit(table, self.scale)
-        return self.scaling(table)
-
-
-def strongest(credit: Terms) -> list[dict[str, float]]:
-    """The terms of each row that did most, from the strongest down."""
-    credit = credit.with_data(credit.data.astype(float).round(DECIMALS))
-    best = credit.keep(credit.data > 0).top(EXPLAINING_TERMS)
-    return [dict(sorted(terms.items(), key=lambda item: -item[1])) for terms in best.dicts()]
-
-
-def margins(votes: Array, winners: Array) -> Array:
-    """Each row's vote for its winner, above its mean vote."""
-    above: Array = votes[np.arange(len(votes)), winners] - votes.mean(1)
-    return above

@@ -12,7 +12,7 @@ from rtk.classifiers import calibration, label_sets, tables, views
 from rtk.classifiers.regression import balanced_targets
 from rtk.classifiers.tables import Table
 from rtk.classifiers.views import View
-from rtk.core.arrays import Array, no_floats
+from rtk.core.arrays import Array, no_floats, no_integers
 from rtk.core.sparse import Matrix, Sparse
 
 Rows = TypeVar("Rows", Array, Matrix)
@@ -36,8 +36,11 @@ class Blend:
     """For lists of labels, the weights of `label_sets.evidence`."""
 
     def is_surely_better(self, other: "Blend") -> bool:
-        saved, root = other.losses - self.losses, len(self.losses) ** 0.5
-        return len(saved) > 1 and bool(saved.mean() * root > (SURE + SURE_OF_FEW / root) * saved.std(ddof=1))
+        saved = other.losses - self.losses
+        if len(saved) < 2:
+            return False
+        root = len(saved) ** 0.5
+        return bool(saved.mean() * root > (SURE + SURE_OF_FEW / root) * saved.std(ddof=1))
 
 
 @dataclass
@@ -50,7 +53,8 @@ class TrainingSet:
 
     @cached_property
     def held_members(self) -> Array:
-        rows = np.concatenate([np.zeros(0, np.int64), *map(np.flatnonzero, self.folds)])
+        """Held-out records × classes, fold after fold."""
+        rows = np.concatenate([no_integers(), *map(np.flatnonzero, self.folds)])
         return self.members.take(rows).csr().toarray()
 
     def views(self, learn: Callable[[Rows, Sparse], list[Table]], features: Rows, unseen: Sequence[Rows]) -> list[View]:
@@ -61,11 +65,9 @@ class TrainingSet:
             return [tables.scores(rows, table) for table in learnt]
 
         whole = self.pool.submit(learn, features, self.members)
-        return self._gathered(list(self.pool.map(scores, self.folds, unseen)), whole.result())
-
-    def _gathered(self, by_fold: list[list[Array]], learnt: list[Table]) -> list[View]:
-        none = self.held_members[:0]
-        return [View(table, np.concatenate([none, *scores])) for table, *scores in zip(learnt, *by_fold)]
+        by_fold: list[list[Array]] = list(self.pool.map(scores, self.folds, unseen))
+        no_scores = self.held_members[:0]  # There may be no fold.
+        return [View(table, np.concatenate([no_scores, *held])) for table, *held in zip(whole.result(), *by_fold)]
 
     def embedding_view(self, embeddings: Array) -> View:
         def learn(rows: Array, members: Sparse) -> list[Table]:
@@ -85,7 +87,8 @@ class TrainingSet:
     def _macro_f1(self, blend: Blend) -> float:
         predicted = blend.logits.argmax(1)[:, None] == np.arange(self.members.width)
         sizes = predicted.sum(0) + self.held_members.sum(0)
-        return float((2 * (predicted * self.held_members).sum(0)[sizes > 0] / sizes[sizes > 0]).mean())
+        right, occurs = (predicted * self.held_members).sum(0), sizes > 0
+        return float((2 * right[occurs] / sizes[occurs]).mean())
 
     def blend(self, views: list[View]) -> Blend:
         scores = np.stack([view.held_scores for view in views], -1)
@@ -105,7 +108,7 @@ class TrainingSet:
         def weighted(gains: Array) -> Blend:
             odds = label_sets.fit_odds(scores @ gains, self.held_members)
             logits = label_sets.evidence(scores @ gains) @ odds
-            return Blend(views, gains, logits, (np.logaddexp(0, logits) - self.held_members * logits).sum(1), odds)
+            return Blend(views, gains, logits, label_sets.log_losses(logits, self.held_members).sum(1), odds)
 
         if len(views) == 1:
             return weighted(np.ones(1))

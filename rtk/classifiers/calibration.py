@@ -39,7 +39,7 @@ def held_out(classes: Array, contents: Array, enough: int) -> Iterator[Array]:
     folds = stratified_folds(classes[firsts], FOLDS)[kinds]
     spread = np.zeros((classes.max() + 1, FOLDS), bool)
     spread[classes, folds] = True
-    folds[spread.sum(1)[classes] < 2] = FOLDS
+    folds[spread.sum(1)[classes] < 2] = FOLDS  # A class that lies in a single fold is never held out.
     for fold in range(FOLDS):
         if np.count_nonzero(folds < fold) < enough and (folds == fold).any():
             yield folds == fold
@@ -119,6 +119,7 @@ def fit_gains(parts: list[Array], truths: list[Array]) -> Array | None:
     def loss(gains: Array) -> float:
         return float(-(targets * np.log(softmax(scores @ gains) + 1e-300)).sum() + gains[1:] @ gains[1:])
 
+    # Newton's method. A gain that is at its least, and would go lower, sits out the step.
     gains, prior = least, 2.0 * (least == 0)
     for _ in range(30):
         shares = softmax(scores @ gains)

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from rtk.classifiers.base import ScaledClassifier
 from rtk.classifiers.grams import Grams, is_meaningful
+from rtk.classifiers.scaled import ScaledClassifier
 from rtk.core.arrays import Array
 from rtk.core.documents import Documents
 from rtk.core.sparse import Sparse
@@ -53,7 +53,7 @@ class Featured(ScaledClassifier):
         sizes = (1, 2, 3) if are_short and not self.lists else (1, 2)  # With lists, trigrams only cost time.
         self.grams = list(map(Grams, sizes)) if texts else []
         texts = self._marked(texts)
-        return self.joined(matrix, list(pool.map(lambda grams: grams.learn(texts), self.grams)))
+        return self.assembled(matrix, list(pool.map(lambda grams: grams.learn(texts), self.grams)))
 
     def features(self, matrix: Sparse, documents: Documents) -> tuple[Sparse, Array]:
         """The rows, and which of them hold anything that means something."""
@@ -63,13 +63,20 @@ class Featured(ScaledClassifier):
         if self.grams:
             wordless = np.flatnonzero(~informed)
             informed[wordless] = self.grams[0].meaningful(blocks[0].take(wordless))
-        return self.joined(matrix, blocks), informed
+        return self.assembled(matrix, blocks), informed
 
-    def joined(self, matrix: Sparse, grams: list[Sparse]) -> Sparse:
+    def assembled(self, matrix: Sparse, gram_rows: list[Sparse]) -> Sparse:
+        """All features side by side, each part at its own length."""
         if self.numeric:
-            return Sparse.from_dense(np.column_stack([self.table(matrix), np.ones(len(matrix))]))
-        words = matrix.with_data((matrix.data * (WORD_SHARE if grams else 1)).astype(np.float32))
-        return Sparse.side_by_side([words, *(rows.with_data(rows.data * x) for rows, x in zip(grams, GRAM_SHARES))])
+            return Sparse.from_dense(np.column_stack([self.scaled_values(matrix), np.ones(len(matrix))]))
+        word_share = WORD_SHARE if gram_rows else 1
+        words = matrix.with_data((matrix.data * word_share).astype(np.float32))
+        grams = [rows.with_data(rows.data * share) for rows, share in zip(gram_rows, GRAM_SHARES)]
+        return Sparse.side_by_side([words, *grams])
+
+    def scaled_values(self, matrix: Sparse) -> Array:
+        """The indicators have filled the gaps, so the matrix has an entry for every cell."""
+        return self.scaled(matrix.data.reshape(len(matrix), matrix.width))
 
     @cached_property
     def gram_names(self) -> list[str]:
@@ -80,9 +87,9 @@ class Featured(ScaledClassifier):
         if self.characters == "none":
             return []
         texts = [f"{title}\n\n{text}".strip() for title, text in zip(documents.titles, documents.texts)]
-        if not texts or not all(texts):
-            spelt = map("".join, documents.weights.lists())
-            texts = [text or terms for text, terms in zip(texts or [""] * len(documents), spelt)]
+        texts = texts or [""] * len(documents)
+        if not all(texts):  # The terms stand in for a text that is missing or was not read.
+            texts = [text or "".join(terms) for text, terms in zip(texts, documents.weights.lists())]
         # Emoticons are no words, but like emoji they tell a sentiment.
         return normalise(clean(texts, keep_emoticons=True))
 

@@ -86,7 +86,7 @@ class Grams:
             keys <<= _CHARACTER_BITS
             keys |= characters[place : place + count]
         if self.size == 3:  # The number of the row must fit beside it.
-            keys = (mixed(keys.view(np.uint64)) >> _CHARACTER_BITS + 1).view(np.int64)
+            keys = (mixed(keys.view(np.uint64)) >> (_CHARACTER_BITS + 1)).view(np.int64)
         keys <<= _CHARACTER_BITS
         keys |= rows[:count]
         within_a_text: Array = keys[rows[:count] == rows[self.size - 1 :]]

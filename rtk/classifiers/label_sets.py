@@ -1,16 +1,13 @@
 """Lists of labels: a yes or no for each label, learnt and calibrated on its own."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from rtk.classifiers import calibration, tables
 from rtk.classifiers.regression import Ridge
 from rtk.classifiers.tables import Table
-from rtk.core.arrays import DECIMALS, Array, ratio
-from rtk.core.decision import NEGATIVE, REGIONS, Rule
-from rtk.core.documents import Label
+from rtk.core.arrays import Array, ratio
 from rtk.core.sparse import Matrix, Sparse, columns
 
 FIRST_PENALTY, FIRST_TOLERANCE = 0.3, 0.12
@@ -40,7 +37,7 @@ def learn(features: Matrix, members: Sparse) -> list[Table]:
 
     def solve(targets: Array) -> Array:
         table = ridge.solve(targets, FIRST_PENALTY * mean_square, FIRST_TOLERANCE)
-        strongest = np.sort(np.argsort(-np.einsum("ij,ij->i", table, table), kind="stable")[:STRONGEST])
+        strongest = tables.places_of_largest(np.einsum("ij,ij->i", table, table), STRONGEST)
         narrow, freedom = columns(ridge.features, strongest), np.abs(table[strongest])
         lengths = np.einsum("ij,ij->j", narrow.power(2).T @ targets, freedom)
         freedom *= ratio(targets.sum(0), lengths)  # A mean member of each label then has length 1.
@@ -50,7 +47,7 @@ def learn(features: Matrix, members: Sparse) -> list[Table]:
 
     def solve_labels(labels: slice) -> Array:
         targets = columns(membership, labels).toarray().astype(features.dtype)
-        groups = np.array_split(targets, math.ceil(targets.shape[1] / (LABELS_AT_ONCE)), axis=1)
+        groups = np.array_split(targets, math.ceil(targets.shape[1] / LABELS_AT_ONCE), axis=1)
         return np.hstack([solve(np.ascontiguousarray(group)) for group in groups])
 
     return [tables.solved(solve_labels, features.shape[1], members.width)]
@@ -68,15 +65,18 @@ def evidence(scores: Array) -> Array:
     return np.concatenate([pieces * is_best[..., None], pieces * ~is_best[..., None]], -1)
 
 
+def log_losses(logits: Array, members: Array) -> Array:
+    losses: Array = np.logaddexp(0, logits) - members * logits
+    return losses
+
+
 def fit_odds(scores: Array, members: Array) -> Array:
     """The weights of a logistic regression on the evidence of held-out records, which all labels share."""
     rows, truth = evidence(scores).reshape(-1, len(USUAL_ODDS)), members.ravel()
 
     def loss(weights: Array) -> float:
-        logits = rows @ weights
-        return float(
-            (np.logaddexp(0, logits) - truth * logits).sum() + np.square((weights - USUAL_ODDS) / DOUBT).sum() / 2
-        )
+        prior = np.square((weights - USUAL_ODDS) / DOUBT).sum() / 2
+        return float(log_losses(rows @ weights, truth).sum() + prior)
 
     weights, least = USUAL_ODDS, loss(USUAL_ODDS)
     for _ in range(30):
@@ -106,27 +106,3 @@ def chosen(shares: Array, at_least_one: bool) -> Array:
     if at_least_one:
         marks[np.arange(len(shares)), shares.argmax(1)] = True
     return marks
-
-
-def answers(
-    labels: list[Label], shares: Array, predicted: Array, informed: Array, rule: Rule | None, runners_up: int
-) -> dict[str, Sequence[object]]:
-    """The fields of each record, with its labels from the likeliest down. One that is not `informed` has none."""
-    ranking = np.argsort(-shares, axis=1, kind="stable")
-    shares = np.take_along_axis(shares, ranking, 1).round(DECIMALS)
-    regions = rule.regions(np.clip(shares, 1e-12, 1 - 1e-12)) if rule else np.full(shares.shape, NEGATIVE)
-    counts = (predicted.sum(1) * informed).tolist()
-    undismissed = ((regions != NEGATIVE).sum(1) * informed).tolist()
-    shown = np.maximum(undismissed, np.add(counts, min(runners_up, len(labels))) * informed).tolist()
-    names = [[labels[number] for number in row[:size].tolist()] for row, size in zip(ranking, shown)]
-    fields: dict[str, Sequence[object]] = {
-        "predicted": [row[:count] for row, count in zip(names, counts)],
-        "confidence": [dict(zip(map(str, row), numbers[: len(row)].tolist())) for row, numbers in zip(names, shares)],
-    }
-    if rule:
-        fields["region"] = [
-            {str(name): REGIONS[place] for name, place in zip(row[:size], places)}
-            for row, places, size in zip(names, regions, undismissed)
-        ]
-        fields["costs"] = [rule.losses] * len(shares)
-    return fields

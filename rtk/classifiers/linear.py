@@ -1,6 +1,6 @@
 """The linear classifier: ridge regression and naive Bayes on words and n-grams, with whatever else proves to help."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass, field
@@ -8,14 +8,16 @@ from functools import partial
 
 import numpy as np
 
-from rtk.classifiers import calibration, label_sets, self_training, tables, views
-from rtk.classifiers.base import CELLS, Judgement, strongest
+from rtk.classifiers import answers, calibration, label_sets, self_training, tables, views
+from rtk.classifiers.answers import Answers, Judgement
+from rtk.classifiers.base import CELLS
 from rtk.classifiers.blending import Blend, TrainingSet
+from rtk.classifiers.explaining import strongest
 from rtk.classifiers.features import Featured
 from rtk.core.arrays import Array, expect, no_floats, require
 from rtk.core.documents import Documents
 from rtk.core.sparse import Matrix, Sparse
-from rtk.core.terms import Terms, Vocabulary
+from rtk.core.terms import Terms
 
 USUAL_GAIN = 5.0
 
@@ -81,8 +83,7 @@ class Linear(Featured):
         can_be_tested = training.folds or self_training.are_like_keywords(matrix, len(self.classes), [])
         if len(self.unlabelled) and can_be_tested:
             wider, everything = copy(self), Documents.join([_wording(documents), _wording(self.unlabelled)])
-            wider.vocabulary = Vocabulary(sorted(everything.weights.compact().vocabulary))
-            helped = wider._fit_views(training, wider._matrix(everything), classes, everything, embedded)
+            helped = wider._fit_views(training, wider._learn_terms(everything), classes, everything, embedded)
             if training.favours_guessing(helped, alone):
                 vars(self).update(vars(wider), uses_unlabelled=True)
 
@@ -91,17 +92,16 @@ class Linear(Featured):
     ) -> Blend:
         """Learn features and coefficients. Any `documents` after those of the training set are unlabelled."""
         count = len(training.members)
+        has_unlabelled = len(documents) > count
         rows = self._lengthened(self.learn_features(matrix, documents, training.pool), documents.weights)
         features = rows.take(slice(0, count)).csr()
         if self.selected and not self.grams:
             unseen = [self._impartial(matrix.take(slice(0, count)), classes, held) for held in training.folds]
         else:
             unseen = [features[held] for held in training.folds]
-        are_long = bool(self.grams) and not self.marks_negation
-        learn = views.of_values if self.numeric else partial(views.of_text, selected=self.selected, are_long=are_long)
-        own = training.views(label_sets.learn if self.lists else learn, features, unseen)
+        own = training.views(self._learner(), features, unseen)
         own[0].usual_gain = USUAL_GAIN
-        if len(rows) > count:
+        if has_unlabelled:
             own.append(self_training.view(rows, training, unseen))
 
         blend, self.embedding_coefficients = training.blend(own), _no_table()
@@ -111,9 +111,17 @@ class Linear(Featured):
         if self.lists:
             self.odds, self.knee = blend.odds, label_sets.knee_for(len(blend.logits))
         else:
-            caution = calibration.CAUTION_WITH_UNLABELLED if len(rows) > count else calibration.CAUTION
+            caution = calibration.CAUTION_WITH_UNLABELLED if has_unlabelled else calibration.CAUTION
             self.temper([blend.logits], [training.held_members.argmax(1)], caution)
         return blend
+
+    def _learner(self) -> Callable[[Matrix, Sparse], list[tables.Table]]:
+        if self.lists:
+            return label_sets.learn
+        if self.numeric:
+            return views.of_values
+        are_long = bool(self.grams) and not self.marks_negation
+        return partial(views.of_text, selected=self.selected, are_long=are_long)
 
     def _adopt(self, table: tables.Table) -> None:
         if isinstance(table, np.ndarray):
@@ -125,7 +133,7 @@ class Linear(Featured):
     def _impartial(self, matrix: Sparse, classes: Array, held: Array) -> Matrix:
         """The features of a fold, less the terms that were selected for its own labels."""
         rows = np.flatnonzero(held)
-        return self._lengthened(self.joined(self.as_unseen(matrix, classes, rows), []), matrix.take(rows)).csr()
+        return self._lengthened(self.assembled(self.as_unseen(matrix, classes, rows), []), matrix.take(rows)).csr()
 
     def _lengthened(self, features: Sparse, words: Sparse) -> Sparse:
         return label_sets.lengthened(features, words.sizes) if self.lists and not self.numeric else features
@@ -137,6 +145,7 @@ class Linear(Featured):
     def _scores(self, block: Sparse) -> Array:
         if self.largest is None:
             return block.row_sums(self._coefficients(block.indices) * block.data[:, None])
+        # Each entry of the block brings the coefficients of its feature, which then add up by record.
         found = self.largest.take(block.indices)
         products = found.data * found.spread(block.data)
         return Sparse(found.indptr[block.indptr], found.indices, products, found.width).dense()
@@ -151,21 +160,24 @@ class Linear(Featured):
             informed = np.ones_like(informed)
         return Judgement(scores, informed)
 
-    def answers(self, documents: Documents) -> dict[str, Sequence[object]]:
+    def answers(self, documents: Documents) -> Answers:
         if not self.lists:
             return super().answers(documents)
-        scores, informed, _ = self.logits(documents)
-        shares = label_sets.probabilities(scores, self.odds, self.knee)
-        predicted = label_sets.chosen(shares, self.at_least_one) & informed[:, None]
-        answers = label_sets.answers(self.classes, shares, predicted, informed, self.rule, self.runners_up)
+        judged = self.logits(documents)
+        shares = label_sets.probabilities(judged.scores, self.odds, self.knee)
+        predicted = label_sets.chosen(shares, self.at_least_one) & judged.informed[:, None]
+        found = answers.of_lists(self.classes, shares, predicted, judged.informed, self.rule, self.runners_up)
         if self.explain:
-            explanations: list[dict[str, object]] = [{} for _ in range(len(documents))]
-            rows, labels = np.nonzero(predicted)
-            if len(rows):
-                for row, label, terms in zip(rows, labels, self.explanations(documents.take(rows), labels)):
-                    explanations[row][str(self.classes[label])] = terms
-            answers["explanation"] = explanations
-        return answers
+            found["explanation"] = self._explanations_by_label(documents, predicted)
+        return found
+
+    def _explanations_by_label(self, documents: Documents, predicted: Array) -> list[dict[str, object]]:
+        explanations: list[dict[str, object]] = [{} for _ in range(len(documents))]
+        rows, labels = np.nonzero(predicted)
+        if len(rows):
+            for row, label, terms in zip(rows, labels, self.explanations(documents.take(rows), labels)):
+                explanations[row][str(self.classes[label])] = terms
+        return explanations
 
     def explanations(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
         """Words; or n-grams, where no word spoke for the prediction."""
@@ -177,25 +189,24 @@ class Linear(Featured):
         return explanations
 
     def _by_grams(self, documents: Documents, winners: Array) -> list[dict[str, float]]:
-        features, first = self.features(self._matrix(documents), documents)[0], len(self.vocabulary)
+        features, _ = self.features(self._matrix(documents), documents)
+        first = len(self.vocabulary)
         grams = features.keep((first <= features.indices) & (features.indices < first + len(self.gram_names)))
         credit = Sparse(grams.indptr, grams.indices - first, self.credit(grams, winners))
         return strongest(Terms.named(credit, self.gram_names))
 
-    def _leads(self, features: Array) -> Array:
-        """How much each of these features speaks for each class. Single classes compete, and labels in lists do not."""
-        rows = self._coefficients(features)
+    def term_leads(self, terms: Array) -> Array:
+        """Of any features. Single classes compete, and labels in lists do not."""
+        rows = self._coefficients(terms)
         return rows if self.lists else rows - rows.mean(1, keepdims=True)
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
-        sizes = (self.table(matrix) - 0.5).ravel() if self.numeric else matrix.data
+        sizes = (self.scaled_values(matrix) - 0.5).ravel() if self.numeric else matrix.data
         pieces = len(sizes) * len(self.classes) // CELLS + 1
         parts = zip(np.array_split(matrix.indices, pieces), np.array_split(matrix.spread(winners), pieces))
-        credit: Array = sizes * np.concatenate([self._leads(some)[np.arange(len(some)), won] for some, won in parts])
+        leads = [self.term_leads(features)[np.arange(len(features)), won] for features, won in parts]
+        credit: Array = sizes * np.concatenate(leads)
         return credit
-
-    def term_leads(self, terms: Array) -> Array:
-        return self._leads(terms)
 
 
 def _with_constant(documents: Documents) -> Array:

@@ -6,10 +6,12 @@ from typing import ClassVar
 import numpy as np
 
 from rtk.classifiers import calibration
-from rtk.classifiers.base import Judgement, ScaledClassifier, margins
+from rtk.classifiers.answers import Judgement
+from rtk.classifiers.explaining import margins
+from rtk.classifiers.scaled import ScaledClassifier
 from rtk.core import distance
 from rtk.core.arrays import Array, expect, no_integers, ratio, require
-from rtk.core.distance import Points, Scale
+from rtk.core.distance import Points
 from rtk.core.documents import Documents
 from rtk.core.euclidean import Table
 from rtk.core.sparse import Sparse
@@ -38,9 +40,8 @@ class _Memory(ScaledClassifier):
     def _points(self, matrix: Sparse) -> Points:
         if not self.numeric:
             return matrix
-        table, nominal = matrix.with_gaps(), self.attributes.nominal
-        self.scaling = self.scaling or Scale.fit(table, self.scale)  # The first call is in training.
-        return Table.of(self.scaling(table, nominal), nominal)
+        nominal = self.attributes.nominal
+        return Table.of(self.scaled(matrix.with_gaps(), nominal), nominal)
 
     def _scores(self, asked: Points, known: Points, classes: Array) -> tuple[Array, Array]:
         """Records × classes, and how many known records are near enough to speak for each record."""
@@ -48,8 +49,7 @@ class _Memory(ScaledClassifier):
 
     def _votes(self, near: Sparse, classes: Array) -> Array:
         """Records × classes, from a row of weighted neighbours for each record."""
-        cells = near.rows.astype(np.int64) * len(self.classes) + classes[near.indices]
-        return np.bincount(cells, near.data, len(near) * len(self.classes)).reshape(len(near), -1)
+        return Sparse(near.indptr, classes[near.indices], near.data, len(self.classes)).dense()
 
     def _asked(self, asked: Points, known: Points, classes: Array) -> tuple[Array, Array]:
         """Equal rows are asked about once: where there are many, each also has many tied neighbours."""
@@ -72,18 +72,15 @@ class _Memory(ScaledClassifier):
 
     def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
         scores, found = self._asked(self._points(matrix), self._points(self.examples), self.example_classes)
-        if self.shows_neighbours:
-            documents.answers["neighbours"] = found.tolist()
         is_blank = matrix.sizes == 0
-        return Judgement(scores, ~is_blank | self.numeric, remote=(found == 0) | is_blank)
+        neighbours = found if self.shows_neighbours else None
+        return Judgement(scores, ~is_blank | self.numeric, remote=(found == 0) | is_blank, neighbours=neighbours)
 
     def credit(self, matrix: Sparse, winners: Array) -> Array:
         """By how much more each entry resembles the mean of the winning class than that of all classes."""
         count = len(self.classes)
-        sizes, sums = (
-            np.bincount(self.example_classes, minlength=count),
-            self.examples.by_class(self.example_classes, count),
-        )
+        sizes = np.bincount(self.example_classes, minlength=count)
+        sums = self.examples.by_class(self.example_classes, count)
         if not self.scaling:
             return margins(ratio(sums, sizes)[matrix.indices] * matrix.data[:, None], matrix.spread(winners))
         means = ratio(sums, self.examples.binary().by_class(self.example_classes, count))[matrix.indices]
@@ -97,11 +94,8 @@ class _Memory(ScaledClassifier):
         """The training records by nominal value and class. A last row, of zeros, answers for an unseen value."""
         entries = self.examples.indices == column
         holders = np.zeros((len(self.attributes.levels[column] or []) + 1, len(self.classes)))
-        np.add.at(
-            holders,
-            (self.examples.data[entries].astype(np.int64), self.example_classes[self.examples.rows[entries]]),
-            1,
-        )
+        codes = self.examples.data[entries].astype(np.int64)
+        np.add.at(holders, (codes, self.example_classes[self.examples.rows[entries]]), 1)
         return holders
 
 
@@ -128,9 +122,8 @@ class Knn(_Memory):
         reach = self._reach(known)
         parts, found = [], []
         for near in distance.nearest(asked, known, self.neighbours):
-            parts.append(
-                self._votes(near.with_data(1 / (near.data + 1e-12) if self.numeric else 1 - near.data), classes)
-            )
+            weights = 1 / (near.data + 1e-12) if self.numeric else 1 - near.data
+            parts.append(self._votes(near.with_data(weights), classes))
             found.append(near.row_sums(near.data <= reach))
         votes = np.concatenate(parts)
         shares = ratio(votes, votes.sum(1, keepdims=True) + self.abstaining)

@@ -1,7 +1,6 @@
 """The linear learners. Each takes records × features and records × classes, and gives features × classes."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -40,11 +39,6 @@ def _dots(left: Array, right: Array) -> Array:
     return dots
 
 
-def _on_cells(times: Callable[[Array], Array], cells: Array, table: Array) -> Array:
-    image: Array = times(table) * cells
-    return image
-
-
 def balanced_targets(members: Array) -> Array:
     """Halfway to balanced classes: small ones are heard without being guessed at."""
     targets: Array = members * np.sqrt(ratio(members.mean(), members.mean(0)))
@@ -80,13 +74,16 @@ class Ridge:
         Each round is least squares on the cells that the round before left short. `counted` marks those of the first.
         """
         kernel, dual = self._kernel(penalty, freedom), np.zeros_like(targets)
+
+        def times(table: Array) -> Array:
+            image: Array = kernel(table) * counted
+            return image
+
         for number in range(rounds):
             if number:
                 scores = kernel(dual) - penalty * dual
                 counted = np.where(targets > 0, scores < 1, scores > 0)
-            dual = conjugate_gradients(
-                partial(_on_cells, kernel, counted), targets * counted, tolerance, dual * counted
-            )
+            dual = conjugate_gradients(times, targets * counted, tolerance, dual * counted)
         return self._weights(dual, freedom)
 
     def _diagonal(self, penalty: float, freedom: Array) -> Array:

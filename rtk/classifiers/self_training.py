@@ -8,6 +8,7 @@ shares are equal.
 """
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -96,7 +97,7 @@ def view(features: Sparse, training: TrainingSet, unseen: Sequence[Matrix]) -> V
     count, classes = members.shape
     features = features.take(slice(0, count + MOST_CELLS // classes))
     holders = np.bincount(features.indices, minlength=features.width)
-    used = np.sort(np.argsort(-holders, kind="stable")[: MOST_CELLS // classes])
+    used = tables.places_of_largest(holders, MOST_CELLS // classes)
     places = np.full(features.width, -1, np.int32)
     places[used] = np.arange(len(used))
     rows = features.with_data(np.abs(features.data)).renumbered(places, len(used))
@@ -104,14 +105,15 @@ def view(features: Sparse, training: TrainingSet, unseen: Sequence[Matrix]) -> V
     totals = LABELLED_WEIGHT * labelled.sum(0) + unlabelled.sum(0)
     own_weight = (unlabelled.power(2) @ (1 / (totals * (1 - 1 / classes) + BAYES_SMOOTHING)))[:, None]
 
-    guessers = [_Guesser(labelled, members, held, unlabelled) for held in [*training.folds, np.zeros(count, bool)]]
+    by_fold = [_Guesser(labelled, members, held, unlabelled) for held in training.folds]
+    taught_by_all = _Guesser(labelled, members, np.zeros(count, bool), unlabelled)
     shares = members.mean(0, dtype=float) if training.folds else np.full(classes, 1 / classes)
     for _ in range(ROUNDS):
-        held_labels = pool.map(_Guesser.guess, guessers, [shares] * len(guessers), [own_weight] * len(guessers))
+        held_labels = pool.map(_Guesser.guess, [*by_fold, taught_by_all], repeat(shares), repeat(own_weight))
         shares = _corrected(shares, training.held_members, np.concatenate(list(held_labels)))
 
-    whole = pool.submit(guessers[-1].table)
-    held_scores = list(pool.map(lambda guesser, held: columns(held, used) @ guesser.table(), guessers, unseen))
+    whole = pool.submit(taught_by_all.table)
+    held_scores = list(pool.map(lambda guesser, held: columns(held, used) @ guesser.table(), by_fold, unseen))
 
     def spread_out(some: slice) -> Array:
         narrow = whole.result()[:, some]
@@ -120,5 +122,5 @@ def view(features: Sparse, training: TrainingSet, unseen: Sequence[Matrix]) -> V
         return table
 
     table = tables.solved(spread_out, features.width, classes)
-    usual_gain = USUAL_GAIN * np.log(classes) if guessers[-1].agreement() >= LEAST_AGREEMENT else 0.0
+    usual_gain = USUAL_GAIN * np.log(classes) if taught_by_all.agreement() >= LEAST_AGREEMENT else 0.0
     return View(table, np.concatenate([members[:0], *held_scores]), usual_gain)

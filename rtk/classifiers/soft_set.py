@@ -8,7 +8,9 @@ from typing import Self
 import numpy as np
 
 from rtk.classifiers import reduction, selected
-from rtk.classifiers.base import CELLS, Classifier, Judgement, margins
+from rtk.classifiers.answers import Judgement
+from rtk.classifiers.base import CELLS, Classifier
+from rtk.classifiers.explaining import margins
 from rtk.core.arrays import Array, expect, no_floats, no_integers, ratio, require
 from rtk.core.documents import Documents
 from rtk.core.sparse import Sparse
@@ -189,17 +191,19 @@ class SoftSet(Classifier):
             self.selected, self.holders = False, None
         self.moments = np.column_stack([added(pair, terms) for pair in zip(self.moments.T, other.moments.T)])
         self.moments_of_ones = self.moments_of_ones + other.moments_of_ones
-        sides = list(zip((self, other), terms.places, classes.places))
-        sample = Sparse.stack([side.sample.renumbered(places, len(terms.names)) for side, places, _ in sides])
-        sample_classes = np.concatenate([places[side.sample_classes] for side, _, places in sides])
+        our_sample = self.sample.renumbered(terms.places[0], len(terms.names))
+        their_sample = other.sample.renumbered(terms.places[1], len(terms.names))
+        sample = Sparse.stack([our_sample, their_sample])
+        sample_classes = np.append(classes.places[0][self.sample_classes], classes.places[1][other.sample_classes])
         self._draw(sample, sample_classes, self.row_keys(sample, by_data=True))
 
     def settle(self) -> None:
         dropped = reduction.dispensable(self.moments, self.moments_of_ones)
-        self.gains, self.knee, self.class_sizes = np.eye(self.views)[0], 0.0, self.sizes.astype(np.int64)
-        scores, classes = [], []
+        self.class_sizes = self.sizes.astype(np.int64)
+        self.gains, self.knee = np.eye(self.views)[0], 0.0  # Until it is calibrated, only the first view counts.
         if self.shortcoming() or not len(self.vocabulary):  # A shard, which is calibrated once it is merged.
             return
+        scores, classes = [], []
         for held in self.folds(self.sample, self.sample_classes):
             part = self.sample.take(np.flatnonzero(held))
             sums, squares, sizes = self._totals(part, self.sample_classes[held])

@@ -17,17 +17,15 @@ KEPT_CELLS = 3_000_000
 BLOCK_CELLS = 1 << 22
 
 
-def fits_whole(features: int, classes: int) -> bool:
-    return classes <= FEW_CLASSES or features * classes <= WHOLE_CELLS
-
-
 def solved(solve: Callable[[slice], Array], features: int, classes: int) -> Table:
     """The table whose columns `solve` gives. A large one is made a few classes at a time, and is never whole."""
     from scipy.sparse import hstack
 
-    if fits_whole(features, classes):
+    if classes <= FEW_CLASSES or features * classes <= WHOLE_CELLS:
         return solve(slice(0, classes))
-    step = math.ceil(classes / math.ceil(classes / max(BLOCK_CELLS // features, 8)))
+    most_at_once = max(BLOCK_CELLS // features, 8)
+    block_count = math.ceil(classes / most_at_once)
+    step = math.ceil(classes / block_count)
     blocks = (solve(slice(start, start + step)) for start in range(0, classes, step))
     table: Matrix = hstack([_largest(block, KEPT_CELLS * block.shape[1] // classes) for block in blocks], format="csr")
     return table
@@ -46,6 +44,11 @@ def _largest(block: Array, count: int) -> Matrix:
 def _cutoff(sizes: Array, count: int) -> float:
     """At most `count` sizes lie above it."""
     return float(np.partition(sizes, -count - 1)[-count - 1]) if len(sizes) > count else 0.0
+
+
+def places_of_largest(sizes: Array, count: int) -> Array:
+    """In order of place. Of equal sizes, the first are taken."""
+    return np.sort(np.argsort(-sizes, kind="stable")[:count])
 
 
 def scores(features: "Array | Matrix", table: Table) -> Array:

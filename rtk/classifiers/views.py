@@ -36,8 +36,7 @@ def of_text(features: Matrix, members: Sparse, selected: bool, are_long: bool) -
     inside = abs(ridge.features).T @ membership
     sizes = membership.sum(0)
     freedom = relevance(ridge.features, inside, sizes)
-    heights = np.sqrt(ratio(sizes.mean(), sizes))
-
+    heights = np.sqrt(ratio(sizes.mean(), sizes))  # as in `balanced_targets`, which needs all classes at once
     luck = 1 / members.width  # how easily a rare feature keeps to one class by chance
 
     def solve(classes: slice) -> Array:
@@ -49,10 +48,8 @@ def of_text(features: Matrix, members: Sparse, selected: bool, are_long: bool) -
     table = tables.solved(solve, features.shape[1], members.width)
     if are_long or not isinstance(table, np.ndarray):
         return [table]
-    return [
-        table,
-        complement_bayes(inside.toarray(), SMOOTHING_AFTER_SELECTION if selected else max(luck, BAYES_SMOOTHING)),
-    ]
+    smoothing = SMOOTHING_AFTER_SELECTION if selected else max(luck, BAYES_SMOOTHING)
+    return [table, complement_bayes(inside.toarray(), smoothing)]
 
 
 def of_values(features: Matrix, members: Sparse) -> list[Table]:

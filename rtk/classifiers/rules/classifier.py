@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rtk.classifiers.base import Classifier, Judgement
+from rtk.classifiers.answers import Judgement
+from rtk.classifiers.base import Classifier
 from rtk.classifiers.rules.conditions import Condition, TableRows, TextRows
 from rtk.classifiers.rules.ranking import rule_list
 from rtk.classifiers.rules.rowsets import marks_of, rows_in, rows_of
@@ -84,7 +85,7 @@ class Rules(Classifier):
             rules = self._learnt(matrix.take(known), classes[known])
             scores.append(self._scores(rules, self._fired(rules, self.as_unseen(matrix, classes, asked))))
             truth.append(classes[asked])
-        self.gains = np.array([1.0, 0.0])
+        self.gains = np.array([1.0, 0.0])  # in case the held-out scores say nothing
         self.calibrate(scores, truth)
 
     def _fired(self, rules: Sequence[DecisionRule], matrix: Sparse) -> Array:
@@ -110,8 +111,7 @@ class Rules(Classifier):
             counts[list(rule.decided)] += list(rule.decided.values())
             row[:, 0] = np.log(counts)
             row[rule.outcome] = row[:, 0].max() + _LEAD, 1
-        by_records: Array = scores[by_record]
-        return by_records
+        return scores.take(by_record, axis=0)
 
     def judge(self, matrix: Sparse, documents: Documents) -> Judgement:
         is_blank = matrix.sizes == 0

@@ -1,5 +1,6 @@
 """From the rules of all classes to one list, in which the first rule that matches decides."""
 
+from functools import reduce
 from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
@@ -47,7 +48,8 @@ def rule_list(records: TableRows | TextRows, classes: Array) -> list[Found]:
 
 class _Shortener:
     def __init__(self, members: list[Rows], price: float) -> None:
-        self.members, self.price, self.everyone = members, price, sum(members)
+        self.members, self.price = members, price
+        self.everyone = reduce(or_, members)
 
     def left_by(self, rules: list[Found]) -> Rows:
         return self.everyone & ~_taken(rules)[-1]
@@ -73,7 +75,7 @@ class _Shortener:
             right_without = right_later & matched_later if describe_all and rule.outcome == otherwise else right_later
             if (decided & members).bit_count() - (decided & right_without).bit_count() > self.price:
                 kept.append(rule)
-                right_later = right_later & ~rule.rows | rule.rows & members
+                right_later = (right_later & ~rule.rows) | (rule.rows & members)
                 matched_later |= rule.rows
         return kept[::-1]
 

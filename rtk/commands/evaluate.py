@@ -81,7 +81,8 @@ class Evaluate(Filter):
         from rtk.runtime import scorecards
         from rtk.runtime.evaluating import read_confidence, read_run, read_seeds
 
-        requirements, rule = list(map(Requirement.parse, self.require)), Rule.of(None, None, self.costs)
+        requirements = list(map(Requirement.parse, self.require))
+        rule = None if self.costs is None else Rule.from_costs(self.costs)
         if not (self.cost_miss > 0 and self.cost_false_alarm > 0 and 0 < self.p_target < 1):
             raise UsageError("--cost-miss and --cost-false-alarm must be above 0, and --p-target between 0 and 1")
         if self.plot and Path(self.plot).suffix[1:].lower() not in plots.FORMATS:
@@ -138,13 +139,13 @@ class Evaluate(Filter):
     def _classes(self, columns: "Columns", rule: "Rule | None") -> "tuple[Scores, str]":
         from rtk.core.decision import Rule
         from rtk.runtime import scorecards, set_scorecards
-        from rtk.runtime.evaluating import only, paired
+        from rtk.runtime.evaluating import paired, without
 
         scores: Scores = {}
         if self.against:
             columns["against"] = paired(columns, self.source.other(Path(self.against)))
         if copies := sum(columns["is_copy"]):  # They would count twice.
-            columns = only(columns, (not is_copy for is_copy in columns["is_copy"]))
+            columns = without(columns, "is_copy")
             scores = {"records": len(columns["label"]), "copies": copies}
         losses = rule.losses if rule else next(filter(None, columns["costs"]), Rule.from_thresholds().losses)
         if set_scorecards.has_lists(columns):
@@ -154,9 +155,8 @@ class Evaluate(Filter):
             if self.per_coverage:
                 scores["per_coverage"] = set_scorecards.list_coverage(columns)
         else:
-            runs = [columns[name] for name in ("predicted", "against") if name in columns]
             scores |= scorecards.class_scores(
-                columns["label"], runs, self.bootstrap, self.seed, self.per_class, self.confusion, self._usual_picture
+                columns, self.bootstrap, self.seed, self.per_class, self.confusion, self._usual_picture
             )
             scores |= scorecards.decision_scores(columns, losses)
             if self.per_coverage:
@@ -169,7 +169,7 @@ class Evaluate(Filter):
     def _topics(self, columns: "Columns", seeded: Collection[str] | None) -> "tuple[Scores, str]":
         """A topic that never matched leaves no trace in the output. So without the seeds, any label may be one."""
         from rtk.runtime import set_scorecards
-        from rtk.runtime.evaluating import only
+        from rtk.runtime.evaluating import without
 
         if self._usual_picture:
             raise UsageError("for topics, --plot needs --per-coverage")
@@ -186,7 +186,7 @@ class Evaluate(Filter):
             if strangers := matched.difference(seeded):
                 raise DataError(f"{self.seeds}: no seed names the topic {min(strangers)[:80]!r}, which records have")
             tracked, seeds = seeded, sum(columns["is_seed"])
-            columns = only(columns, (not is_seed for is_seed in columns["is_seed"]))
+            columns = without(columns, "is_seed")
             scores = {"records": len(columns["label"]), "seeds": seeds}
         scores |= set_scorecards.topic_scores(columns, tracked, self.per_topic)
         if all(columns["topics"]):

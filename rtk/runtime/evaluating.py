@@ -1,6 +1,7 @@
 """Reading what evaluate scores: the answers and labels of a run."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 from typing import Annotated, NamedTuple
@@ -12,7 +13,7 @@ from rtk.core.documents import Label
 from rtk.core.merging import united
 from rtk.errors import DataError
 from rtk.io import fields
-from rtk.io.merges import read_merge
+from rtk.io.merges import read_merge, with_merges_apart
 from rtk.io.records import Reader, Record
 from rtk.runtime import stamps
 from rtk.runtime.scorecards import Columns, distinct
@@ -66,18 +67,20 @@ def read_confidence(record: Record) -> object:
 
 
 def _readers(task: str | None) -> dict[str, Reader]:
+    def task_of(record: Record) -> str | None:
+        return task or _last_answer(record)
+
     def read_label(record: Record) -> Labels:
         label = _read_labels("label", record)
-        if isinstance(label, frozenset) and (task or _last_answer(record)) == "events":
+        if isinstance(label, frozenset) and task_of(record) == "events":
             raise ValueError("`label` must be one string or number, not a list: a story is in one event")
         return label
 
     def read_topics(record: Record) -> object:
-        return _read_topics(record) if "topics" in record and (task or _last_answer(record)) == "topics" else None
+        return _read_topics(record) if "topics" in record and task_of(record) == "topics" else None
 
     return {
         "task": _last_answer,
-        "merge": read_merge,
         "own_label": lambda record: stamps.OWN_LABEL in stamps.stamp_of(record),
         "is_copy": lambda record: "fold" in record and bytes(record.get("is_copy", b"")) == b"true",
         "id": _read_id,
@@ -104,11 +107,15 @@ def read_run(source: Source, task: str | None = None, more: dict[str, Reader] | 
     readers = _readers(task) | (more or {})
     columns: Columns = {name: [] for name in readers}
     merges: list[list[int]] = []
-    for batch in source.batches(readers):
-        merges += filter(None, batch.answers["merge"])
-        is_record = [merge is None for merge in batch.answers["merge"]]
-        for name, values in batch.answers.items():
-            columns[name] += compress(values, is_record)
+
+    def note_merge(line: Record) -> Mapping[str, Sequence[object]]:
+        merges.append(read_merge(line) or [])
+        return {}
+
+    source = replace(source, chunks=with_merges_apart(source.chunks))
+    for batch in source.map(readers, lambda documents: documents.answers, on_merge=note_merge):
+        for name, values in batch.items():
+            columns[name] += values
     is_labelled = [label is not None for label in columns["label"]]
     if not any(is_labelled):
         cause = "no record has a `label`" if is_labelled else "the input has no records"
@@ -117,12 +124,16 @@ def read_run(source: Source, task: str | None = None, more: dict[str, Reader] | 
         survivors = {str(number): fields.to_label(b"%d" % survivor) for number, survivor in united(merges).items()}
         columns["event"] = [survivors.get(event, event) for event in columns["event"]]
     task = task or next(filter(None, compress(columns["task"], is_labelled)), None)
-    return Run(task, columns if task == "topics" else only(columns, is_labelled), is_labelled.count(False))
+    return Run(task, columns if task == "topics" else _only(columns, is_labelled), is_labelled.count(False))
 
 
-def only(columns: Columns, kept: Iterable[bool]) -> Columns:
-    marks = list(kept)
-    return {name: list(compress(values, marks)) for name, values in columns.items()}
+def _only(columns: Columns, is_kept: list[bool]) -> Columns:
+    return {name: list(compress(values, is_kept)) for name, values in columns.items()}
+
+
+def without(columns: Columns, flag: str) -> Columns:
+    """Less the records for which this column is true."""
+    return _only(columns, [not is_flagged for is_flagged in columns[flag]])
 
 
 def paired(ours: Columns, source: Source) -> list[Labels]:

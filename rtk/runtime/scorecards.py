@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.decision import REGIONS, Losses
+from rtk.core.decision import POSITIVE, REGIONS, Losses
 from rtk.core.documents import Label
 from rtk.errors import DataError
 from rtk.evaluation import classes, coverage, events
@@ -17,7 +17,6 @@ from rtk.report import plots
 Columns = dict[str, list[Any]]
 Scores = dict[str, Any]
 
-NO_CONFIDENCE = "--per-coverage needs answers with a `confidence` from 0 to 1, which no record has"
 _DECIMALS = 10
 
 
@@ -48,6 +47,18 @@ def rows_of(**columns: Any) -> list[Scores]:
     return [dict(zip(columns, row)) for row in zip(*columns.values())]
 
 
+def runs_in(columns: Columns) -> list[list[Any]]:
+    """Our predictions, and then those of the run to compare with, if there is one."""
+    return [columns[name] for name in ("predicted", "against") if name in columns]
+
+
+def coverage_cuts(confidences: list[float], is_right: Array, total: int) -> coverage.Cuts:
+    cuts = coverage.cuts(np.array(confidences, float), is_right, total)
+    if not len(cuts.alpha):
+        raise DataError("--per-coverage needs answers with a `confidence` from 0 to 1, which no record has")
+    return cuts
+
+
 def event_scores(columns: Columns, costs: events.DetectionCosts, per_topic: bool, picture: Path | None) -> Scores:
     topic_names, event_names = distinct(columns["label"]), distinct(columns["event"])
     topics, found = _numbered(columns["label"], topic_names, -1), _numbered(columns["event"], event_names, -1)
@@ -71,19 +82,14 @@ def event_scores(columns: Columns, costs: events.DetectionCosts, per_topic: bool
         raise DataError("the DET curve needs `similarity`, which no record has")
     if per_topic:
         named = [event_names[event] if event >= 0 else None for event in table.event]
-        scores["per_topic"] = rows_of(label=topic_names, **table._asdict() | {"event": named})
+        scores["per_topic"] = rows_of(label=topic_names, **(table._asdict() | {"event": named}))
     return scores
 
 
 def class_scores(
-    labels: list[Label | None],
-    runs: list[list[Label | None]],
-    samples: int,
-    seed: int,
-    per_class: bool,
-    confusion: bool,
-    picture: Path | None,
+    columns: Columns, samples: int, seed: int, per_class: bool, confusion: bool, picture: Path | None
 ) -> Scores:
+    labels, runs = columns["label"], runs_in(columns)
     own = sorted(distinct(labels, runs[0]))
     names = distinct([*own], *runs)
     count = len(names)
@@ -97,7 +103,8 @@ def class_scores(
     if confusion or picture:
         matrix = classes.confusion(gold, predictions[0], count)[: len(own)]
         counts, unanswered = matrix[:, : len(own)], matrix[:, count]
-        scores |= {"confusion": {"labels": own, "counts": counts, "unanswered": unanswered}} if confusion else {}
+        if confusion:
+            scores["confusion"] = {"labels": own, "counts": counts, "unanswered": unanswered}
         if picture:
             drawn = np.column_stack([counts, unanswered]) if unanswered.any() else counts
             draw(picture, plots.confusion_plot, own, drawn)
@@ -123,20 +130,23 @@ def decision_scores(columns: Columns, losses: Losses) -> Scores:
     if not all(region in REGIONS for region in columns["region"]):
         return {}
     regions = np.array([REGIONS.index(region) for region in columns["region"]])
-    right = np.array([label == predicted for label, predicted in zip(columns["label"], columns["predicted"])])
+    right = _is_right(columns)
     accepted, deferred, rejected = np.bincount(regions, minlength=3) / len(regions)
     return {
         "coverage": accepted,
         "deferred": deferred,
         "rejected": rejected,
-        "accepted_accuracy": right[regions == 0].mean() if accepted else None,
+        "accepted_accuracy": right[regions == POSITIVE].mean() if accepted else None,
         "decision_cost": losses.of(regions, right).mean(),
     }
 
 
 def class_coverage(columns: Columns) -> list[Scores]:
-    right = [label == predicted for label, predicted in zip(columns["label"], columns["predicted"])]
-    return _per_coverage(columns["confidence"], columns["predicted"], np.array(right))
+    return _per_coverage(columns["confidence"], columns["predicted"], _is_right(columns))
+
+
+def _is_right(columns: Columns) -> Array:
+    return np.array([label == predicted for label, predicted in zip(columns["label"], columns["predicted"])])
 
 
 def event_coverage(columns: Columns) -> list[Scores]:
@@ -153,7 +163,5 @@ def event_coverage(columns: Columns) -> list[Scores]:
 def _per_coverage(confidences: list[Any], answers: list[Label | None], is_right: Array) -> list[Scores]:
     """A record with no answer or no confidence is never accepted."""
     confidence = [share if answer and isinstance(share, float) else 0 for share, answer in zip(confidences, answers)]
-    alpha, accepted, right = coverage.cuts(np.array(confidence, float), is_right, len(answers))
-    if not len(alpha):
-        raise DataError(NO_CONFIDENCE)
+    alpha, accepted, right = coverage_cuts(confidence, is_right, len(answers))
     return rows_of(alpha=alpha, accepted=accepted, coverage=accepted / len(answers), accuracy=right / accepted)

@@ -8,13 +8,13 @@ import numpy as np
 
 from rtk.core.decision import REGIONS, Losses
 from rtk.errors import DataError
-from rtk.evaluation import coverage, label_sets
+from rtk.evaluation import label_sets
 from rtk.evaluation.label_sets import Comparison, LabelSets
-from rtk.runtime.scorecards import NO_CONFIDENCE, Columns, Scores, rows_of, uncertainty_scores
+from rtk.runtime.scorecards import Columns, Scores, coverage_cuts, rows_of, runs_in, uncertainty_scores
 
 
 def has_lists(columns: Columns) -> bool:
-    values = chain(columns["label"], columns["predicted"], columns.get("against", []))
+    values = chain(columns["label"], *runs_in(columns))
     return any(isinstance(value, frozenset) for value in values)
 
 
@@ -29,7 +29,7 @@ def names_in(*columns: Iterable[Any]) -> list[str]:
 
 
 def list_scores(columns: Columns, samples: int, seed: int, per_class: bool, losses: Losses) -> Scores:
-    runs = [columns[name] for name in ("predicted", "against") if name in columns]
+    runs = runs_in(columns)
     has_regions = all(_is_by_label(regions) for regions in columns["region"])
     own = names_in(columns["label"], runs[0], columns["region"] if has_regions else [])
     if not own:
@@ -100,11 +100,9 @@ def topic_coverage(columns: Columns, tracked: Collection[str]) -> list[Scores]:
 def _per_coverage(labels: Sequence[Collection[str]], confidences: list[Any], given: list[Any]) -> list[Scores]:
     """Each label of each record is accepted on its own. The steps are twentieths of the labels that were `given`."""
     by_label: list[Mapping[str, float]] = [shares if isinstance(shares, dict) else {} for shares in confidences]
-    confidence = np.array([share for shares in by_label for share in shares.values()], float)
+    confidence = [share for shares in by_label for share in shares.values()]
     is_right = np.array([name in own for own, shares in zip(labels, by_label) for name in shares], bool)
     total, support = sum(map(len, as_sets(given))), sum(map(len, labels))
-    alpha, accepted, right = coverage.cuts(confidence, is_right, total)
-    if not len(alpha):
-        raise DataError(NO_CONFIDENCE)
+    alpha, accepted, right = coverage_cuts(confidence, is_right, total)
     precision, recall, f1 = right / accepted, right / max(support, 1), 2 * right / (accepted + support)
     return rows_of(alpha=alpha, accepted=accepted, precision=precision, recall=recall, f1=f1)

@@ -2,6 +2,7 @@
 
 import inspect
 import reprlib
+from collections.abc import Sized
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,7 +41,8 @@ class Classifier:
     _is_indicator = False
 
     def __init__(self, **options: Any) -> None:
-        self.set_params(**{name: declared.default for name, declared in _LEARNING.items()} | options)
+        defaults = {name: declared.default for name, declared in _LEARNING.items()}
+        self.set_params(**(defaults | options))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _LEARNING}
@@ -57,11 +59,12 @@ class Classifier:
         refuse_codes_as_text(X)
         records = samples.records_of(X)
         labels = samples.labels_of([record.get("label") for record in records] if y is None else y)
-        if len(labels) != len(records):
-            raise DataError(f"X has {len(records)} samples, and y has {len(labels)}")
+        _require_a_label_each(records, labels)
         if y is not None:
             records = [{**record, "label": label} for record, label in zip(records, labels)]
-        options = self.get_params() | ({} if unlabelled is None else {"unlabelled": unlabelled})
+        options = self.get_params()
+        if unlabelled is not None:
+            options["unlabelled"] = unlabelled
         if not isinstance(options.get("unlabelled"), PathLike | None):
             options["unlabelled"] = samples.records_of(options["unlabelled"])
         learnt = Learnt.of(records, options)
@@ -118,8 +121,7 @@ class Classifier:
     def score(self, X: Any, y: Any) -> float:
         """The accuracy; with lists of labels, the share of exact matches."""
         predicted, labels = samples.labels_of(self.predict(X)), samples.labels_of(y)
-        if len(labels) != len(predicted):
-            raise DataError(f"X has {len(predicted)} samples, and y has {len(labels)}")
+        _require_a_label_each(predicted, labels)
         return float(np.mean([_names(ours) == _names(theirs) for ours, theirs in zip(predicted, labels)]))
 
     def save(self, path: PathLike) -> None:
@@ -174,6 +176,11 @@ vars(Classifier.__init__)["__signature__"] = inspect.Signature(
         *(parameter_for(declared) for declared in _LEARNING.values()),
     ]
 )
+
+
+def _require_a_label_each(X: Sized, y: Sized) -> None:
+    if len(X) != len(y):
+        raise DataError(f"X has {len(X)} samples, and y has {len(y)}")
 
 
 def _has_lists(labels: list[Any]) -> bool:

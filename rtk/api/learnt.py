@@ -24,6 +24,8 @@ _BATCH = 4096
 
 
 class _Memory(Storage):
+    """Holds the model that the command would write to a file, or read from one."""
+
     model: Any = None
 
     @contextmanager
@@ -92,11 +94,13 @@ class Learnt:
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
         """It is pickled as its model file, which later releases can read, and which leaves out the segmenter."""
         with tempfile.TemporaryDirectory() as folder:
-            self.model.write(path := Path(folder, "model.rtk"))
+            path = Path(folder, "model.rtk")
+            self.model.write(path)
             return _unpickled, (path.read_bytes(),)
 
 
 def _unpickled(content: bytes) -> Learnt:
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "model.rtk")).write_bytes(content)
+        path = Path(folder, "model.rtk")
+        path.write_bytes(content)
         return Learnt(replace(Learnt.read(path).model, path=Path(_NAME)))

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal
 
 from rtk.commands import shared
@@ -78,7 +78,7 @@ class Classify(Trainer):
         self._refuse_idle_options()
         selection = {name: value for name, value in (("method", self.select), ("top", self.features)) if value}
         with storage.opened(Classifier, self.settings()) as saved:
-            if saved and selection and not any(selection.items() <= vars(step.stage).items() for step in saved.earlier):
+            if saved and selection and not any(_has_settings(step.stage, selection) for step in saved.earlier):
                 raise UsageError(f"--select or --features conflicts with the model {saved.path}")
             planner = Planner(self.source.first("values", *TEXT_FIELDS))
             model = saved or recipes.for_classifier(self.settings(), selection, planner)
@@ -106,3 +106,7 @@ class Classify(Trainer):
             raise UsageError("--unlabelled is for learning, so it does not go with --load")
         if str(self.unlabelled) == "-" and "-" in map(str, self.source.paths):
             raise UsageError("the labelled and the unlabelled records cannot both come from standard input")
+
+
+def _has_settings(stage: object, settings: Mapping[str, object]) -> bool:
+    return all(getattr(stage, name, None) == value for name, value in settings.items())

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, get_args
 
 from rtk.commands import shared
@@ -64,8 +64,7 @@ class Regions(Filter):
         with storage.opened(Registry, self.settings()) as model:
             if not model:
                 first = self.source.first("values", "embedding", *TEXT_FIELDS)
-                held = (name for name in get_args(Measure) if name in first)
-                fresh = Registry.configured({"by": next(held, "weights" if first else "values")} | self.settings())
+                fresh = Registry.configured({"by": _usual_measure(first)} | self.settings())
                 model = recipes.for_regions(fresh, Planner(first), lasting=bool(self.state))
             registry = model.stage
             if registry.by == "embedding" and (self.bounds or self.scale):
@@ -83,3 +82,11 @@ class Regions(Filter):
             yield from self.source.encode_all(registry.listing())
         elif not self.changes:
             yield from objects.written(self.source, registry.objects())
+
+
+def _usual_measure(first: Collection[str]) -> str:
+    """By the fields of the first record. If it has only text or tokens, they are on their way to weights."""
+    for name in get_args(Measure):
+        if name in first:
+            return str(name)
+    return "weights" if first else "values"

@@ -75,13 +75,13 @@ class SelectFeatures(Replying, ParallelFilter):
         storage = self.storage()
         with storage.opened(Selection, settings) as model:
             if not model:
-                method = settings["method"] = settings.get("method") or self._default_method()
+                method = settings.get("method") or self._default_method()
                 if self.combine and not method.startswith("chi2"):
                     raise UsageError(f"--combine does not go with --method {method}")
                 kind = stage_class(method if method in ("dictionary", "reduct") else "select-features", Selection)
                 if self.shard and method == "reduct":
                     raise UsageError("--shard does not go with --method reduct, whose models do not merge")
-                model = Model.of(kind.configured(settings), whole=True)
+                model = Model.of(kind.configured(settings | {"method": method}), whole=True)
                 model.stage.shard = self.shard
             yield from prepare(self.source, storage, model, self.listing)
         if self.delta is None and not self.load and (radius := getattr(model.stage, "radius", 0)):

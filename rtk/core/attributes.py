@@ -51,7 +51,8 @@ class Attributes:
     def admit(self, documents: Documents) -> Array:
         """The coded rows, whose new values are added. A record without values, such as a removal, has no row."""
         rows = list(filter(None, documents.values))
-        self.names = self.names or list(next(filter(None, documents.columns), []))
+        if not self.names:
+            self.names = list(next(filter(None, documents.columns), []))
         if rows and not self.levels:
             self.levels = [[] for _ in rows[0]]
         for column, levels in enumerate(self.levels):

@@ -47,7 +47,8 @@ class Rule:
     def from_costs(costs: str) -> "Rule":
         try:
             # Fractions make a threshold the very float that an equal share of neighbours is.
-            pp, bp, np_, pn, bn, nn = exact = [Fraction(repr(float(cost))) for cost in costs.split(",")]
+            exact = [Fraction(repr(float(cost))) for cost in costs.split(",")]
+            pp, bp, np_, pn, bn, nn = exact
         except ValueError:
             raise UsageError(f"--costs takes six numbers, PP,BP,NP,PN,BN,NN: got {costs!r}") from None
         if not (pp <= bp < np_ and nn <= bn < pn):

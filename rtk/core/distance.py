@@ -84,9 +84,8 @@ def _euclidean_tiles(
     distances, limit = Rough(left, right), radius**2
     edge = min(float(limit) / distances.unit, 16.0)
     if places:
-        reach = radius + SLACK * max(
-            np.nanmax(np.abs(part), initial=0) for part in (*places, left.numbers, right.numbers)
-        )
+        largest = max(np.nanmax(np.abs(part), initial=0) for part in (*places, left.numbers, right.numbers))
+        reach = radius + SLACK * largest  # The larger the numbers, the more a place is rounded.
     step = TILE_COLUMNS * max(TILE_ROWS // len(left), 1)
     for row in range(0, len(left), TILE_ROWS):
         start, stop = 0, len(right)
@@ -94,7 +93,8 @@ def _euclidean_tiles(
             band = places[0][row : row + TILE_ROWS]
             start = int(np.searchsorted(places[1], band[0] - reach))
             stop = int(np.searchsorted(places[1], band[-1] + reach, "right"))
-        stop = min(row + TILE_ROWS, stop) if below else stop
+        if below:
+            stop = min(row + TILE_ROWS, stop)
         for column in range(start, stop, step):
             rough = distances.tile(slice(row, row + TILE_ROWS), slice(column, min(column + step, stop)))
             near = rough <= np.float32(edge + distances.error)
@@ -174,13 +174,13 @@ def automatic_radius(points: Points) -> float:
 
 def count_near(near: Array, *sides: tuple[Array, Array]) -> None:
     """Add up a tile by class. A side is (counts of the rows, classes of the columns); a second, the reverse."""
-    if np.count_nonzero(near) * 16 > near.size:
+    if np.count_nonzero(near) * 16 > near.size:  # For so many pairs, a product is faster.
         marks = near.astype(np.float32)
         for (counts, classes), tile in zip(sides, (marks, marks.T)):
             present, numbers = np.unique(classes, return_inverse=True)
             members = (numbers[:, None] == np.arange(len(present))).astype(np.float32)
             counts[:, present] += (tile @ members).astype(counts.dtype)
     else:
-        pairs = np.divmod(np.flatnonzero(near), near.shape[1])
-        for (counts, classes), (own, other) in zip(sides, (pairs, pairs[::-1])):
+        rows, columns = np.divmod(np.flatnonzero(near), near.shape[1])
+        for (counts, classes), (own, other) in zip(sides, [(rows, columns), (columns, rows)]):
             np.add.at(counts, (own, classes[other]), 1)

@@ -5,16 +5,22 @@ import numpy as np
 from rtk.core.arrays import Array, ratio
 
 
-def association(counts: Array, sizes: Array) -> Array:
-    """AD − CB, which is above zero where the term speaks for the class."""
+def _association(counts: Array, sizes: Array) -> Array:
+    """AD − CB."""
     excess: Array = counts * sizes.sum() - counts.sum(1, keepdims=True) * sizes
     return excess
+
+
+def sides(counts: Array, sizes: Array) -> Array:
+    """1 where the term speaks for the class, and -1 where it speaks against it."""
+    signs: Array = np.sign(_association(counts, sizes))
+    return signs
 
 
 def chi2(counts: Array, sizes: Array) -> Array:
     """χ²(t, c) = N(AD − CB)² / ((A+C)(B+D)(A+B)(C+D))."""
     total, holders = sizes.sum(), counts.sum(1, keepdims=True)
-    return ratio(total * association(counts, sizes) ** 2, sizes * (total - sizes) * (holders * (total - holders)))
+    return ratio(total * _association(counts, sizes) ** 2, sizes * (total - sizes) * (holders * (total - holders)))
 
 
 def chi2_star(counts: Array, sizes: Array) -> Array:

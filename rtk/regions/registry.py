@@ -81,6 +81,11 @@ class Registry(Stage, Tabular):
             raise ValueError("no universe")
         return self.universe
 
+    @property
+    def geometry_needs_data(self) -> bool:
+        """Whether the settings leave the scale or the radius open."""
+        return self.delta is None or (self.by == "values" and self.scale == "minmax" and not self.bounds)
+
     def fix_geometry(self, documents: Documents) -> None:
         """Fix the scale and the radius for good, from the objects of this batch."""
         if self.by == "values":
@@ -128,8 +133,8 @@ class Registry(Stage, Tabular):
                 self.payloads.append(payload)
         return moves
 
-    def _settle(self) -> None:
-        """Free the slots of objects that have gone. A replacement keeps its place in the order."""
+    def _free_slots(self) -> None:
+        """Of the objects that have gone. A replacement keeps its place in the order."""
         self.names = list(self.slots)
         if len(self.slots) < len(self.payloads):
             kept = list(self.slots.values())
@@ -138,20 +143,21 @@ class Registry(Stage, Tabular):
             self.slots = {name: slot for slot, name in enumerate(self.names)}
 
     def learn(self, documents: Documents) -> None:
-        before = len(self.payloads)
+        old_slots = len(self.payloads)
         self._plan(documents)
         live = np.zeros(len(self.payloads), bool)
         live[list(self.slots.values())] = True
-        old = np.arange(len(live)) < before
-        self._universe.update(np.flatnonzero(live & old), np.flatnonzero(~live & old), np.flatnonzero(live & ~old))
-        self._settle()
+        old = np.arange(len(live)) < old_slots
+        staying, leaving, arriving = live & old, ~live & old, live & ~old
+        self._universe.update(np.flatnonzero(staying), np.flatnonzero(leaving), np.flatnonzero(arriving))
+        self._free_slots()
 
     def changes(self, documents: Documents) -> Iterator[tuple[bytes, Fields]]:
         """Make the changes one by one, giving each object whose memberships one of them alters."""
-        universe, live = self._universe, np.ones(len(self.payloads), bool)
+        old_slots = len(self.payloads)
         moves = self._plan(documents)
-        live = np.concatenate([live, np.zeros(len(self.payloads) - len(live), bool)])
-        steps = universe.steps(live, [slot for _, *slots in moves for slot in slots if slot is not None])
+        live = np.arange(len(self.payloads)) < old_slots
+        steps = self._universe.steps(live, [slot for _, *slots in moves for slot in slots if slot is not None])
         for name, old, new in moves:
             touched, before = next(steps)
             if old is not None and new is not None:
@@ -160,7 +166,7 @@ class Registry(Stage, Tabular):
                 before = np.concatenate([before, earlier])[first]
             for slot, was, now in self._altered(touched, before, old, new):
                 yield self.payloads[slot], {"cause": name, "before": was, "after": now}
-        self._settle()
+        self._free_slots()
 
     def _altered(self, touched: Array, before: Array, old: int | None, new: int | None) -> list[Change]:
         """The object that moved comes first, and then those near it."""

@@ -36,12 +36,15 @@ class Universe:
         require(self.delta >= 0 and self.counts.ndim == 2, "universe")
         expect(self.classes, "i", self.classes.size, low=0, high=self.counts.shape[1])
         expect(self.counts, "i", len(self), self.counts.shape[1], low=0)
-        require(len(self.vectors or ()) == len(self) if self.table is None else len(self.table) == len(self), "points")
+        points = (self.vectors or ()) if self.table is None else self.table
+        require(len(points) == len(self), "points")
         require(self.counts[np.arange(len(self)), self.classes].all(), "universe")
 
     @property
     def points(self) -> Points:
-        return self.vectors or Sparse() if self.table is None else Table.of(self.table, self.nominal)
+        if self.table is not None:
+            return Table.of(self.table, self.nominal)
+        return self.vectors or Sparse()
 
     def reserve(self, points: Array | Sparse, classes: Array) -> None:
         """Give these objects the next slots, without yet counting them."""
@@ -51,7 +54,8 @@ class Universe:
             self.table = points if self.table is None else np.concatenate([self.table, points])
         self.classes = np.concatenate([self.classes, classes])
         self.counts = padded(self.counts, len(self))
-        if new_classes := max(int(self.classes.max(initial=-1)) + 1 - self.counts.shape[1], 0):
+        new_classes = int(self.classes.max(initial=-1)) + 1 - self.counts.shape[1]
+        if new_classes > 0:
             self.counts = np.pad(self.counts, [(0, 0), (0, new_classes)])
 
     def keep(self, slots: Array) -> None:
@@ -80,10 +84,12 @@ class Universe:
                 distance.count_near(near, *sides)
             return to_left, to_right
 
-        self.counts[staying] -= between(leaving, staying)[1]
+        _, from_leaving = between(leaving, staying)
+        self.counts[staying] -= from_leaving
         to_arriving, to_staying = between(arriving, staying)
         self.counts[staying] += to_staying
-        self.counts[arriving] = to_arriving + sum(between(arriving, arriving, below=True))
+        from_earlier, from_later = between(arriving, arriving, below=True)
+        self.counts[arriving] = to_arriving + from_earlier + from_later
         self.counts[arriving, self.classes[arriving]] += 1
 
     def steps(self, live: Array, slots: Sequence[int]) -> Iterator[tuple[Array, Array]]:
@@ -102,7 +108,8 @@ class Universe:
                 near[slot] = True
                 touched = np.flatnonzero(near)
                 before = self.counts[touched]
-                live[slot] = arrives = not live[slot]
+                arrives = not live[slot]
+                live[slot] = arrives
                 self.counts[touched, self.classes[slot]] += 1 if arrives else -1
                 self.counts[slot] = np.bincount(self.classes[touched], minlength=before.shape[1]) if arrives else 0
                 yield touched, before

@@ -22,7 +22,7 @@ _ABSENT = {
 }
 """What a removal has in place of a record's fields."""
 _read_op = fields.typed("op", str, '"add" or "remove"', "add")
-_read_id = fields.name_reader("id", required=True)
+read_required_id = fields.name_reader("id", required=True)
 
 
 def editing(readers: dict[str, Reader], read_id: Reader, known: Iterable[str]) -> dict[str, Reader]:
@@ -34,9 +34,10 @@ def editing(readers: dict[str, Reader], read_id: Reader, known: Iterable[str]) -
 
     def read_name(record: Record) -> object:
         if not _removes(record):
-            live.add(added := read_id(record))
+            added = read_id(record)
+            live.add(added)
             return added
-        name = _read_id(record)
+        name = read_required_id(record)
         assert isinstance(name, Label)
         if name not in live:
             raise ValueError(f"cannot remove the unknown id {name.written.decode()[:80]}")

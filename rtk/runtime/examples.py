@@ -66,9 +66,8 @@ class Examples:
             if label is not None:
                 self._arrived += 1
                 self.replaced += bool(earlier)
-                self._rewritten += bool(earlier) and all(
-                    _content(self._lines[row]) != _content(line) for row in earlier
-                )
+                if earlier and all(_content(self._lines[row]) != _content(line) for row in earlier):
+                    self._rewritten += 1
             self._add(name, line, live=label is not None)
 
     def keep(self, model: Model[Stage], documents: Documents) -> Documents:

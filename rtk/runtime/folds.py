@@ -45,7 +45,8 @@ def copy_readers(numeric: bool) -> dict[str, Reader]:
 
 def deal(documents: Documents, count: int, seed: int) -> Deal:
     """The first copies fall as they would without the others, and the others follow them."""
-    firsts, families = _relatives(documents)
+    firsts, sketches = _copies(documents)
+    families = _families(sketches, firsts) if sketches else firsts
     originals = np.unique(firsts)
     if len(originals) < count:
         kind = "records" if len(originals) == len(documents) else "distinct records"
@@ -57,7 +58,8 @@ def deal(documents: Documents, count: int, seed: int) -> Deal:
             raise DataError(
                 f"without fold {fold + 1} only one class is left: give two classes two distinct records each"
             )
-    return Deal(folds, _first_equal(zip(firsts.tolist(), classes.tolist())) != np.arange(len(firsts)))
+    first_with_its_label = _first_equal(zip(firsts.tolist(), classes.tolist()))
+    return Deal(folds, is_copy=first_with_its_label != np.arange(len(documents)))
 
 
 def without_copies(unlabelled: Documents, labelled: Documents) -> Documents:
@@ -66,12 +68,6 @@ def without_copies(unlabelled: Documents, labelled: Documents) -> Documents:
         return unlabelled
     firsts, _ = _copies(Documents.join([replace(labelled, answers={}), unlabelled]))
     return unlabelled.take(np.flatnonzero(firsts[len(labelled) :] >= len(labelled)))
-
-
-def _relatives(documents: Documents) -> tuple[Array, Array]:
-    """For each record its first copy, and the first record of those that must share its fold."""
-    firsts, sketches = _copies(documents)
-    return firsts, _families(sketches, firsts) if sketches else firsts
 
 
 def _copies(documents: Documents) -> tuple[Array, list[Sketch]]:
@@ -92,7 +88,10 @@ def _copies(documents: Documents) -> tuple[Array, list[Sketch]]:
 
 
 def _families(sketches: list[Sketch], firsts: Array) -> Array:
-    """A text with a word changed may be no copy, and yet gives away the label of the other."""
+    """For each record, the first of those that must share its fold.
+
+    A text with a word changed may be no copy, and yet gives away the label of the other.
+    """
     originals, places = np.unique(firsts, return_inverse=True)
     heads = np.array(CopyFinder(is_alike).add(sketches[row] for row in originals.tolist()), np.int64)
     is_family = np.bincount(heads)[heads] <= LARGEST_FAMILY

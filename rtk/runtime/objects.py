@@ -12,7 +12,7 @@ from rtk.io import fields
 from rtk.io.records import Reader, Record, encode, parse_record
 from rtk.regions.memberships import Fields
 from rtk.regions.registry import Registry
-from rtk.runtime.edits import editing
+from rtk.runtime.edits import editing, read_required_id
 from rtk.runtime.model import Model
 from rtk.runtime.planner import Plan
 from rtk.runtime.source import Source
@@ -20,8 +20,6 @@ from rtk.runtime.storage import Storage
 
 FEWEST_TO_FIX = 10
 _OBJECTS_AT_ONCE = 20_000
-
-_read_id = fields.name_reader("id", required=True)
 
 
 def update(source: Source, storage: Storage, model: Model[Registry], changes: bool) -> Iterator[bytes]:
@@ -61,7 +59,8 @@ def _readers(model: Model[Registry], lasting: bool) -> dict[str, Reader]:
     readers = plan.readers()
     if registry.by == "embedding":
         readers["embeddings"] = partial(_read_direction, fields.embedding_reader(registry.embedding))
-    return editing({"ids": _read_id} | fields.readers_for({"label"}) | readers, _read_id, registry.names)
+    readers = {"ids": read_required_id} | fields.readers_for({"label"}) | readers
+    return editing(readers, read_required_id, registry.names)
 
 
 def _read_direction(read: Callable[[Record], Any], record: Record) -> object:
@@ -75,33 +74,33 @@ def _measured(source: Source, model: Model[Registry], lasting: bool) -> Iterator
     registry = model.stage
     batches = source.map(_readers(model, lasting), partial(_prepared, model))
     if registry.universe is None:
-        scaled_by_data = registry.by == "values" and registry.scale == "minmax" and not registry.bounds
-        by_data = scaled_by_data or registry.delta is None
-        held = []
+        held: list[Documents] = []
         try:
             for documents in batches:
                 held.append(documents)
-                if not by_data:
+                if not registry.geometry_needs_data:
                     break
         except BadLineError as error:
             if lasting:  # Part of a file must not fix the scale for good.
                 raise DataError(str(error)) from None
-            batches = _failing(error)
-        if first := Documents.join(held):
-            objects = sum(label is not None for label in first.labels)
-            if by_data and lasting and objects < FEWEST_TO_FIX:
-                raise DataError(
-                    f"too few objects ({objects}) to fix the scale and radius of a state: "
-                    f"give {FEWEST_TO_FIX} or more, or give --delta with --bounds or --scale none"
-                )
-            automatic = registry.delta is None
-            registry.fix_geometry(first)
-            if automatic:
-                source.notify(f"chose the radius --delta {registry.delta}")
-            yield from map(first.take, source.track(list(spans(0, len(first), _OBJECTS_AT_ONCE))))
+            yield from _fixing_geometry(source, registry, Documents.join(held), lasting)
+            raise
+        yield from _fixing_geometry(source, registry, Documents.join(held), lasting)
     yield from batches
 
 
-def _failing(error: BadLineError) -> Iterator[Documents]:
-    yield from ()
-    raise error
+def _fixing_geometry(source: Source, registry: Registry, first: Documents, lasting: bool) -> Iterator[Documents]:
+    """The first documents in parts, once they have fixed the scale and the radius."""
+    if not len(first):
+        return
+    objects = sum(label is not None for label in first.labels)
+    if registry.geometry_needs_data and lasting and objects < FEWEST_TO_FIX:
+        raise DataError(
+            f"too few objects ({objects}) to fix the scale and radius of a state: "
+            f"give {FEWEST_TO_FIX} or more, or give --delta with --bounds or --scale none"
+        )
+    chooses_radius = registry.delta is None
+    registry.fix_geometry(first)
+    if chooses_radius:
+        source.notify(f"chose the radius --delta {registry.delta}")
+    yield from map(first.take, source.track(list(spans(0, len(first), _OBJECTS_AT_ONCE))))

@@ -25,11 +25,12 @@ _PREDICTED_AT_ONCE = 2048
 _OPTIONAL_ANSWERS = {"runners_up", "explanation", "neighbours", "fold", "is_copy"}
 
 
-def answered(documents: Documents) -> list[Record]:
+def _answered(documents: Documents) -> list[Record]:
     """What an earlier prediction left is dropped. A user's own `region` or `explanation` is not."""
     for record in documents.records:
         if "predicted" in record and "confidence" in record:
-            amend([record], {}, _OPTIONAL_ANSWERS | ({"region", "costs"} if "costs" in record else set()))
+            decision = {"region", "costs"} if "costs" in record else set()
+            amend([record], {}, stale=_OPTIONAL_ANSWERS | decision)
     documents.answers.pop("lower", None)  # The fields of a stage that runs in-process are not written.
     return amend(documents.records, documents.answers)
 
@@ -39,7 +40,7 @@ def predict(source: Source, model: Model[Classifier], plan: Plan) -> Iterator[by
     readers = replace(plan, lasting=True).readers()
     if classifier.embedding and classifier.uses_embeddings:
         readers["embeddings"] = fields.embedding_reader(classifier.embedding)
-    return flow(source, readers, plan.steps, lambda batch: source.encode(answered(batch)), passed_on)
+    return flow(source, readers, plan.steps, lambda batch: source.encode(_answered(batch)), passed_on)
 
 
 def train(
@@ -106,7 +107,7 @@ def cross_validate(
             held.answers["fold"] = [fold + 1] * len(held)
             if is_copy.any():
                 held.answers["is_copy"] = is_copy[rows[span]].tolist()
-            answered(held)
+            _answered(held)
     yield from source.encode_all(documents.records)
 
 

@@ -21,7 +21,8 @@ def automatic_radius(points: Table, classes: Array) -> float:
     At 0, any two or three columns of measurements would tell all objects apart, by chance. This asks a reduct to
     keep the classes about half as far apart as all columns do.
     """
-    sample, distances = np.arange(0, len(points), len(points) // _SAMPLE + 1), []
+    sample = np.arange(0, len(points), len(points) // _SAMPLE + 1)
+    distances = []
     for number in np.unique(classes[sample]).tolist():
         members, others = sample[classes[sample] == number], np.flatnonzero(classes != number)
         for near in distance.nearest(points.take(members), points.take(others), 1):
@@ -39,14 +40,18 @@ class DecisionTable:
         _, firsts, self.repeats = np.unique(keys, return_index=True, return_counts=True)
         self.table, self.classes, self.nominal, self.delta = table[firsts], classes[firsts], nominal, delta
         self.everyone = np.arange(len(firsts))
-        self.must_be_equal = np.ones(len(nominal), bool) if delta == 0 else nominal & (delta * (1 + distance.SLACK) < 1)
+        parts_nominal_values = delta * (1 + distance.SLACK) < 1
+        self.must_be_equal = (nominal & parts_nominal_values) | (delta == 0)
         """Marks the columns in which any difference is more than δ."""
 
     def size(self, objects: Array) -> int:
         return int(self.repeats[objects].sum())
 
     def doubtful(self, columns: Sequence[int], among: Array) -> Array:
-        """`among` must hold all that are. More columns only part objects, so those for fewer columns will do."""
+        """The objects that have a neighbour of another class, all of which must be in `among`.
+
+        More columns only part objects, so those that were doubtful on some of these columns will do for that.
+        """
         among = self._in_mixed_groups([column for column in columns if self.must_be_equal[column]], among)
         if self.must_be_equal[list(columns)].all() or not len(among):
             return among
@@ -77,7 +82,8 @@ class DecisionTable:
     ) -> Array:
         """Marks the `asked` points that have a neighbour of another class among the `known`."""
         found = np.zeros(len(points), bool)
-        ours, theirs = (classes[side].astype(np.min_scalar_type(classes.max())) for side in (asked, known))
+        narrow = np.min_scalar_type(classes.max())  # Narrow integers compare faster.
+        ours, theirs = classes[asked].astype(narrow), classes[known].astype(narrow)
         along = None if places is None else (places[asked], places[known])
         for row, column, near in distance.within(points.take(asked), points.take(known), self.delta, places=along):
             found[asked[row : row + len(near)]] |= (near & _differ(ours[row:], theirs[column:], near)).any(1)
@@ -93,9 +99,12 @@ class DecisionTable:
         """Those that equal an object of another class in these columns."""
         if not len(among):
             return among
-        keys, room = np.zeros(len(among), np.int64), 1 << 62 - 2 * len(self.everyone).bit_length()
+        # A key must leave room for one more code, and for the place that `grouped` packs beside it.
+        spare_bits = 2 * len(self.everyone).bit_length()
+        too_large = 1 << (62 - spare_bits)
+        keys = np.zeros(len(among), np.int64)
         for column in columns:
-            if keys.max() >= room:
+            if keys.max() >= too_large:
                 keys = np.unique(keys, return_inverse=True)[1]
             codes = self._codes[column][among]
             keys = keys * (codes.max() + 1) + codes
@@ -109,5 +118,6 @@ class DecisionTable:
 
 
 def _differ(ours: Array, theirs: Array, tile: Array) -> Array:
+    """Marks the pairs of a tile whose classes differ. Both lists of classes start at its corner."""
     differ: Array = ours[: tile.shape[0], None] != theirs[: tile.shape[1]]
     return differ

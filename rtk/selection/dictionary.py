@@ -23,8 +23,11 @@ class DictionarySelector(Selection):
     def reads(self) -> set[str]:
         return {"tokens"}
 
+    def _frequencies(self) -> dict[str, int]:
+        return dictionary_frequencies() if self.dictionary is None else self.dictionary
+
     def listing(self) -> list[dict[str, object]]:
-        frequencies = dictionary_frequencies() if self.dictionary is None else self.dictionary
+        frequencies = self._frequencies()
         best = sorted(frequencies, key=lambda word: (-frequencies[word], word))[: self.top]
         return [{"term": word, "score": frequencies[word], "class": None} for word in best]
 
@@ -32,7 +35,7 @@ class DictionarySelector(Selection):
     def _words(self) -> set[object]:
         if self.top:
             return {entry["term"] for entry in self.listing()}
-        return set(dictionary_frequencies() if self.dictionary is None else self.dictionary)
+        return set(self._frequencies())
 
     def apply(self, documents: Documents) -> None:
         tokens = documents.tokens

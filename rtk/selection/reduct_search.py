@@ -62,8 +62,8 @@ class ReductSearch:
 
     def _beam_width(self, steps: int) -> int:
         objects = len(self.table.everyone)
-        a_test = objects + 1000 if self.table.must_be_equal.all() else objects**2 / 50 + 5000
-        return min(int(MOST_WORK / (a_test * len(self.columns) * max(steps, 1))), WIDEST_BEAM)
+        work_of_a_test = objects + 1000 if self.table.must_be_equal.all() else objects**2 / 50 + 5000
+        return min(int(MOST_WORK / (work_of_a_test * len(self.columns) * max(steps, 1))), WIDEST_BEAM)
 
     def _pruned(self, columns: list[int]) -> list[int]:
         """Later columns may have made earlier ones needless."""

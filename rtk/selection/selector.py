@@ -92,19 +92,19 @@ class Selector(Selection):
     def settle(self) -> None:
         if self.method == "nmifs" or not self.terms:
             return
-        if self.method in ("df", "ig"):
-            overall = (
-                self.counts.sum(1) if self.method == "df" else term_scores.information_gain(self.counts, self.sizes)
-            )
-            self.best = _ranking(overall)[: self.top]
+        if self.method == "df":
+            overall = self.counts.sum(1)
+        elif self.method == "ig":
+            overall = term_scores.information_gain(self.counts, self.sizes)
         else:
-            table = (term_scores.chi2 if self.method == "chi2" else term_scores.chi2_star)(self.counts, self.sizes)
+            score = term_scores.chi2 if self.method == "chi2" else term_scores.chi2_star
+            table = score(self.counts, self.sizes)
             overall = table.mean(1) if self.combine == "mean" else table.max(1)
-            self.best = _ranking(overall)
-            if self.combine == "quota":
-                in_turn = _in_turn(table * np.sign(term_scores.association(self.counts, self.sizes)))
-                self.best = self.best[np.isin(self.best, in_turn[: self.top])]
-            self.best = self.best[: self.top]
+        ranked = _ranking(overall)
+        if self.combine == "quota" and self.method.startswith("chi2"):
+            in_turn = _in_turn(table * term_scores.sides(self.counts, self.sizes))
+            ranked = ranked[np.isin(ranked, in_turn[: self.top])]
+        self.best = ranked[: self.top]
         self.best_scores = overall[self.best]
 
     def listing(self) -> list[dict[str, object]]:
@@ -112,7 +112,7 @@ class Selector(Selection):
         if not self.terms:
             return []
         counts = self.counts[self.best]
-        owners = (term_scores.chi2(counts, self.sizes) * np.sign(term_scores.association(counts, self.sizes))).argmax(1)
+        owners = (term_scores.chi2(counts, self.sizes) * term_scores.sides(counts, self.sizes)).argmax(1)
         return [
             {"term": self.terms[term], "score": round(score, 2 * DECIMALS), "class": self.classes[owner]}
             for term, score, owner in zip(self.best.tolist(), self.best_scores.tolist(), owners.tolist())

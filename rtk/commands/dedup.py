@@ -38,7 +38,7 @@ class Dedup(Learner):
 
     def run(self) -> Iterator[bytes]:
         from rtk.copies.marker import CopyMarker, Sketcher
-        from rtk.io.fields import readers_for
+        from rtk.io.readers import readers_for
         from rtk.runtime.model import Model
         from rtk.runtime.steps import Step, flow, passed_on
 

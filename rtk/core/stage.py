@@ -48,6 +48,10 @@ class Stage:
         """How many different `tokens` of a record it looks at, if not all."""
         return None
 
+    def rounds_weights(self) -> bool:
+        """Whether it makes `weights` of six decimals, which are quicker to write and to read."""
+        return False
+
     def learn(self, documents: Documents) -> None:
         """Take in a whole window, changing no record."""
         raise NotImplementedError

@@ -1,10 +1,9 @@
 """From the columns that readers gave to a batch of documents, and from a prepared batch back to its records."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from rtk.core.documents import Documents
+from rtk.core.stage import Stage
 from rtk.core.terms import Terms
 from rtk.io.records import Record, Table, amend, encoded
 from rtk.io.term_columns import written_weights
@@ -29,8 +28,9 @@ def to_documents(table: Table) -> Documents:
     return documents
 
 
-def write_prepared(documents: Documents, name: str, stale: Iterable[str]) -> list[Record]:
+def write_prepared(documents: Documents, stage: Stage) -> list[Record]:
     """The records, with the field that a stage made and its answers, and without the stale fields."""
+    name, stale = stage.makes, stage.invalidates
     if name == "tokens":
         records = amend(documents.records, {name: documents.tokens.lists()}, [*stale, "title_length"])
         for record, length in zip(records, documents.tokens.row_sums(documents.tokens.data).tolist()):
@@ -38,5 +38,5 @@ def write_prepared(documents: Documents, name: str, stale: Iterable[str]) -> lis
                 record["title_length"] = int(length)
         return records
     numbers: Terms = getattr(documents, name)
-    written = written_weights(numbers) if name == "weights" else None
-    return amend(documents.records, {name: written or map(encoded, numbers.dicts()), **documents.answers}, stale)
+    written = written_weights(numbers) if stage.rounds_weights() else map(encoded, numbers.dicts())
+    return amend(documents.records, {name: written, **documents.answers}, stale)

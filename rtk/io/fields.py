@@ -1,29 +1,22 @@
 """Readers for the fields that commands use, each with its checks and its advice."""
 
 import math
-import struct
 from array import array
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
 from rtk.core.documents import EmbeddingKind, Label, LabelSet
-from rtk.core.numbering import joined
-from rtk.io import term_columns
 from rtk.io.names import usual_name
-from rtk.io.records import ColumnReader, Reader, Record
+from rtk.io.records import Reader, Record
 from rtk.io.times import PartialTimeError, epoch_seconds, parse_time
 
 STAMP = "prepared"
 LARGEST_NUMBER = 1e60
 LARGEST_IN_EMBEDDING = 1e15
-NO_TERMS = ("", b"")
-"""Empty `weights`, as their reader gives them."""
 
-_BYTES_A_NEW_TOKEN = 18
-"""A generous guess, with the repeats between them."""
 _any = msgspec.json.decode
 _MAKERS = {
     "embedding": "rtk embed",
@@ -83,7 +76,7 @@ def name_reader(name: str, required: bool = False, any_type: bool = False) -> Ca
     return read
 
 
-_read_one_label = name_reader("label", required=True)
+read_one_label = name_reader("label", required=True)
 
 
 @lru_cache(1 << 12)
@@ -102,7 +95,7 @@ def labels_reader(why_no_lists: str = "") -> Reader:
     def read(record: Record) -> Label | None:
         written = bytes(record.get("label", b""))
         if not written.startswith(b"["):
-            return _read_one_label(record)
+            return read_one_label(record)
         if why_no_lists:
             raise ValueError(f"`label` is a list, but {why_no_lists}")
         return to_label_set(written)
@@ -110,7 +103,7 @@ def labels_reader(why_no_lists: str = "") -> Reader:
     return read
 
 
-def wording(name: str) -> Callable[[Record], str]:
+def _wording(name: str) -> Callable[[Record], str]:
     """Text that may be absent. A spreadsheet's number counts as its digits."""
     decode = typed(name, str | float, "a string", "")
 
@@ -121,42 +114,22 @@ def wording(name: str) -> Callable[[Record], str]:
     return read
 
 
-read_title, _read_text = wording("title"), wording("text")
+read_title, read_optional_text = _wording("title"), _wording("text")
 read_stamp = typed(STAMP, str, "the stamp that rtk wrote", "")
 _read_time = typed("time", str | int | float, "a date or a number", "")
 _read_embedding = typed("embedding", list[float], "a list of numbers")
 _read_embedding_model = typed("embedding_model", str, "a string", "")
-_read_token_list = typed("tokens", list[str], "a list of strings")
 
 
 def read_text(record: Record) -> str:
     if "text" not in record and ("title" not in record or _has_body(tuple(record))):
         raise missing("text", record)
-    return _read_text(record)
+    return read_optional_text(record)
 
 
 @lru_cache(256)
 def _has_body(names: tuple[str, ...]) -> bool:
     return usual_name("text", list(names)) is not None
-
-
-def _read_tokens(record: Record) -> str:
-    return joined(_read_token_list(record))
-
-
-def first_tokens_reader(distinct: int) -> Reader:
-    """For a stage that looks no further than this many different tokens. It may read on beyond those."""
-
-    def shortened(record: Record) -> Record:
-        written = bytes(record.get("tokens", b""))
-        start = written[: written.find(b'","', distinct * _BYTES_A_NEW_TOKEN) + 1]
-        is_enough = b"\\" not in start and len(set(start[2:-1].split(b'","'))) >= distinct
-        return {"tokens": start + b"]"} if is_enough else record
-
-    return ColumnReader(
-        lambda record: _read_tokens(shortened(record)),
-        lambda records: term_columns.read_tokens(list(map(shortened, records))),
-    )
 
 
 def read_time(record: Record) -> float:
@@ -199,37 +172,3 @@ def without_embedding(read: Reader) -> Reader:
         return read(record)
 
     return checked
-
-
-def _number_map(name: str, low: float, high: float, default: object = ...) -> Reader:
-    kind = dict[str, Annotated[float, msgspec.Meta(ge=low, le=high)]]
-    decode = typed(name, kind, "an object of terms and numbers", default)
-
-    def read(record: Record) -> tuple[str, bytes]:
-        """The terms and the numbers, each packed while they are still in the processor's cache."""
-        numbers = decode(record)
-        return joined(numbers), struct.pack(f"{len(numbers)}d", *numbers.values())
-
-    return read
-
-
-_read_weights = _number_map("weights", -LARGEST_NUMBER, LARGEST_NUMBER)
-_READERS: dict[str, dict[str, Reader]] = {
-    "text": {"titles": read_title, "texts": read_text},
-    "wording": {"titles": read_title, "texts": _read_text},
-    "tokens": {
-        "tokens": ColumnReader(_read_tokens, term_columns.read_tokens),
-        "title_length": typed("title_length", int, "a count", 0),
-    },
-    "upper": {"upper": _number_map("upper", 0, 1, {})},
-    "weights": {"weights": ColumnReader(_read_weights, term_columns.read_weights)},
-    "time": {"times": read_time},
-    "id": {"ids": name_reader("id", any_type=True)},
-    "label": {"labels": _read_one_label},
-}
-
-
-def readers_for(fields: set[str]) -> dict[str, Reader]:
-    """`wording` is the title and text where they may be absent."""
-    fields = fields - {"wording"} if "text" in fields else fields
-    return {column: read for name in _READERS if name in fields for column, read in _READERS[name].items()}

@@ -12,11 +12,11 @@ from rtk.errors import BadLineError
 from rtk.io.compressed import READ_ERRORS, unpacked
 
 CHUNK_BYTES = 1 << 20
+MOST_BLOCKS, ENOUGH_LINES = 4, 600
 LONGEST_LINE = 1 << 27
 TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
 STANDARD_INPUT = "standard input"
 _IDLE_SECONDS, _REFILL_SECONDS = 0.25, 0.005
-_MOST_BLOCKS, _ENOUGH_LINES = 4, 600
 
 
 class Chunk(NamedTuple):
@@ -85,7 +85,7 @@ def _read_batch(descriptor: int) -> bytes:
     """
     blocks = [os.read(descriptor, CHUNK_BYTES)]
     lines_a_block = blocks[0].count(b"\n", 0, CHUNK_BYTES // 16) * 16
-    while len(blocks) < _MOST_BLOCKS and lines_a_block * (len(blocks) + 1) < _ENOUGH_LINES:
+    while len(blocks) < MOST_BLOCKS and lines_a_block * (len(blocks) + 1) < ENOUGH_LINES:
         if len(blocks[-1]) < CHUNK_BYTES // 2 or not select.select([descriptor], [], [], _REFILL_SECONDS)[0]:
             break
         blocks.append(os.read(descriptor, CHUNK_BYTES))

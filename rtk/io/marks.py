@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import re
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import msgspec
 
 MARK_BYTES = 8
 
+_SIX_DECIMALS = re.compile(rb'(?<=":)[01]\.\d{6}(?=[,}])')
 _decode = msgspec.json.Decoder().decode
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
@@ -19,10 +21,20 @@ def mark_of(line: bytes, verbatim: bool) -> bytes:
     content = line.removeprefix(codecs.BOM_UTF8).strip()
     if not content:
         return b""
-    if not verbatim:
+    if verbatim:
+        content = _with_short_weights(content)
+    else:
         with suppress(msgspec.MsgspecError, ValueError, RecursionError):
             content = _encode_sorted(_decode(content))
     return hashlib.sha1(content).digest()[:MARK_BYTES]
+
+
+def _with_short_weights(line: bytes) -> bytes:
+    """As `weight` spelt them when the marks of format 1 were made."""
+    before, name, rest = line.partition(b',"weights":{')
+    if b'"prepared":' not in line:
+        return line
+    return before + name + _SIX_DECIMALS.sub(lambda number: _encode_sorted(float(number[0])), rest)
 
 
 @dataclass

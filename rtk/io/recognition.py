@@ -41,12 +41,23 @@ class Recogniser:
     """A record is skipped as often as the state took it, so a feed's own repeats count as in an unbroken run."""
 
     def __init__(
-        self, recent: bytes, older: bytes, stretches: Iterable[Stretch], notify: Callable[[str], None], gap_error: str
+        self,
+        recent: bytes,
+        older: bytes,
+        stretches: Iterable[Stretch],
+        notify: Callable[[str], None],
+        gap_error: str = "",
+        change_error: str = "",
     ) -> None:
-        """With a `gap_error`, the input must lead up to the last record that the state took, or is refused so."""
+        """Each error, if there is one, is how the input is refused.
+
+        `gap_error`: unless it leads up to the last record that the state took.
+        `change_error`: if it has unknown records among known ones.
+        """
         self._recent, self._older, self._notify = bytearray(recent), _Marks(older), notify
         self._stretches = {stretch.first: stretch for stretch in stretches}
         self._gap_error, self._skipped_any = gap_error, False
+        self._change_error = change_error
         self._expected: Stretch | None = None
         self._start_source("")
 
@@ -101,6 +112,8 @@ class Recogniser:
             if not self._brought_new:
                 self._meet_first_new(number)
             return False
+        if self._brought_new and self._change_error:
+            raise DataError(f"{self._name}: line {number}: {self._change_error}")
         if self._brought_new and not self._noticed:
             self._noticed = True
             self._notify(f"{self._name}: line {number}: skipping records that the state has seen, among new ones")
@@ -124,6 +137,8 @@ class Recogniser:
         self._caught_up = led_up and len(self._last_skipped) >= min(_ENOUGH_IN_ORDER, len(self._recent) // MARK_BYTES)
         if self._gap_error and not led_up:
             raise DataError(f"{self._name}: line {number}: {self._gap_error}")
+        if self._change_error and self._last_skipped and not led_up:
+            raise DataError(f"{self._name}: line {number}: {self._change_error}")
         self._gap_error = ""
         if self._recent and not self._last_skipped:
             self._notify(f"{self._name} is a new source to this state: it begins with an unknown record")

@@ -1,7 +1,7 @@
 """`tokens` and `weights` as rtk writes them, read and written a batch at a time.
 
 They are most of what flows through a pipeline, and a Python object for each term and number costs more than the
-stages themselves. Each function gives None for any other form, which then goes through the JSON library.
+stages themselves. Each reader gives None for any other form, which then goes through the JSON library.
 """
 
 from itertools import pairwise
@@ -77,10 +77,9 @@ def read_weights(records: list[Record]) -> Terms | None:
     return None if weights.has_repeats() else weights
 
 
-def written_weights(weights: Terms) -> list[msgspec.Raw] | None:
+def written_weights(weights: Terms) -> list[msgspec.Raw]:
+    """They must lie between 0 and 1."""
     millionths = np.rint(weights.data * _MILLION)
-    if not ((millionths / _MILLION == weights.data) & (weights.data >= 0) & (weights.data <= 1)).all():
-        return None
     text, bounds = _items_with_zeros(weights)
     thousandths, rest = np.divmod(millionths.astype(np.int32), 1000)
     number_starts = bounds[1:] - len(_ZERO) - len(",")

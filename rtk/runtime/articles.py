@@ -12,6 +12,7 @@ from rtk.core.merging import united
 from rtk.core.terms import Terms
 from rtk.io import fields
 from rtk.io.merges import read_merge, with_merges_apart
+from rtk.io.readers import readers_for
 from rtk.io.records import Record
 from rtk.runtime.planner import Plan, Planner
 from rtk.runtime.source import Source
@@ -30,7 +31,6 @@ _LAID_OUT_IN_HTML = re.compile(r"</p>|</div>|<br\s*/?>|&nbsp;", re.IGNORECASE)
 
 _read_event, _read_id = fields.name_reader("event", any_type=True), fields.name_reader("id", any_type=True)
 _read_original = fields.name_reader("duplicate_of", any_type=True)
-_read_text = fields.wording("text")
 
 
 class Details(NamedTuple):
@@ -66,7 +66,7 @@ def read_log(source: Source, with_details: bool) -> Log:
     source = replace(source, chunks=with_merges_apart(source.chunks))
     steps = Planner(source.first("event")).lacking([Step.learning(Segmenter()), Step.learning(Weighter())])
     needed = Plan(steps, None).fields(["weights"])
-    readers = fields.readers_for({"wording" if name == "text" else name for name in needed})  # It may lack its text.
+    readers = readers_for({"wording" if name == "text" else name for name in needed})  # It may lack its text.
     read_article = partial(_read_article, with_details=with_details)
 
     def kept(documents: Documents) -> tuple[list[Article], Terms]:
@@ -89,7 +89,7 @@ def read_log(source: Source, with_details: bool) -> Log:
 def _read_article(record: Record, with_details: bool) -> Article:
     if "event" not in record:
         raise fields.missing("event", record)
-    title, text = fields.read_title(record).strip(), _read_text(record)
+    title, text = fields.read_title(record).strip(), fields.read_optional_text(record)
     if with_details or not title:
         text = _readable(text)
     details = Details()

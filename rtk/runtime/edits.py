@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from rtk.core.documents import Label
 from rtk.io import fields
 from rtk.io.records import Reader, Record
+from rtk.io.term_fields import NO_TERMS
 
 _ABSENT = {
     "labels": None,
@@ -12,8 +13,8 @@ _ABSENT = {
     "texts": "",
     "tokens": "",
     "title_length": 0,
-    "upper": fields.NO_TERMS,
-    "weights": fields.NO_TERMS,
+    "upper": NO_TERMS,
+    "weights": NO_TERMS,
     "values": (),
     "columns": (),
     "embeddings": (),

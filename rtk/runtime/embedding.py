@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rtk.embedding.encoder import Encoder
 from rtk.errors import DataError
-from rtk.io.fields import readers_for
+from rtk.io.readers import readers_for
 from rtk.io.records import amend
 from rtk.runtime.source import Source
 

@@ -30,7 +30,6 @@ _read_topics = fields.typed("topics", dict[str, _Probability], "an object of top
 _read_confidence = fields.typed(
     "confidence", _Probability | dict[str, _Probability], "a number from 0 to 1, or one for each label", None
 )
-_read_text = fields.wording("text")
 _read_id = fields.name_reader("id", any_type=True)
 
 
@@ -169,10 +168,10 @@ def read_seeds(source: Source) -> Seeds:
         return _read_id(record), _read_labels("label", record)
 
     def wording(record: Record) -> object:
-        return _read_id(record), fields.read_title(record), _read_text(record)
+        return _read_id(record), fields.read_title(record), fields.read_optional_text(record)
 
     def includes(record: Record) -> bool:
-        if fields.read_title(record) or _read_text(record):
+        if fields.read_title(record) or fields.read_optional_text(record):
             return wording(record) in known
         return _read_id(record) is not None and identity(record) in known
 

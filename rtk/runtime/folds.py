@@ -15,7 +15,7 @@ from rtk.core.arrays import Array
 from rtk.core.attributes import Attributes
 from rtk.core.documents import Documents
 from rtk.errors import DataError
-from rtk.io.fields import readers_for
+from rtk.io.readers import readers_for
 from rtk.io.records import Reader, Record
 
 LARGEST_FAMILY = 5

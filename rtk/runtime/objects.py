@@ -9,6 +9,7 @@ from rtk.core.documents import Documents
 from rtk.core.stage import spans
 from rtk.errors import BadLineError, DataError
 from rtk.io import fields
+from rtk.io.readers import readers_for
 from rtk.io.records import Reader, Record, encode, parse_record
 from rtk.regions.memberships import Fields
 from rtk.regions.registry import Registry
@@ -59,7 +60,7 @@ def _readers(model: Model[Registry], lasting: bool) -> dict[str, Reader]:
     readers = plan.readers()
     if registry.by == "embedding":
         readers["embeddings"] = partial(_read_direction, fields.embedding_reader(registry.embedding))
-    readers = {"ids": read_required_id} | fields.readers_for({"label"}) | readers
+    readers = {"ids": read_required_id} | readers_for({"label"}) | readers
     return editing(readers, read_required_id, registry.names)
 
 

@@ -7,8 +7,10 @@ from functools import lru_cache
 from rtk.core.attributes import Tabular
 from rtk.core.stage import Stage
 from rtk.errors import DataError
-from rtk.io.fields import first_tokens_reader, read_stamp, readers_for
+from rtk.io.fields import read_stamp
+from rtk.io.readers import readers_for
 from rtk.io.records import Reader, Record
+from rtk.io.term_fields import first_tokens_reader
 from rtk.io.values import ValuesReader
 from rtk.runtime import stamps
 from rtk.runtime.model import Model

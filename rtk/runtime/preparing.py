@@ -35,7 +35,7 @@ def prepare(source: Source, storage: Storage, model: Model[Stage], listing: bool
     def written(documents: Documents) -> bytes:
         if on_table:
             return source.encode(_reduced(documents))
-        records = write_prepared(documents, stage.makes, stage.invalidates)
+        records = write_prepared(documents, stage)
         own_labels = documents.learnt_from or [False] * len(documents)
         marks = [stamps.restamp(stamp, step.mark, own) for stamp, own in zip(documents.stamps, own_labels)]
         return source.encode(amend(records, {STAMP: marks}))

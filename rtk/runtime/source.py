@@ -66,7 +66,8 @@ class Source:
 
     def first(self, *names: str) -> Record:
         """The first record that has one of these fields, left in place. It is empty if there is none."""
-        from rtk.io.fields import missing, readers_for
+        from rtk.io.fields import missing
+        from rtk.io.readers import readers_for
 
         def fitting(record: Record) -> None:
             is_edit = self.replies and "op" in record  # Its reply cannot wait for a record.

@@ -21,6 +21,11 @@ from rtk.runtime.model import Model, load_model
 from rtk.runtime.registry import S
 from rtk.runtime.source import Source
 
+_PREPARED_DIFFERENTLY = (
+    "the state knows its records as rtk 0.1 prepared them, and some now have other `tokens`, so they would be taken "
+    "twice: send only the records that it has not seen"
+)
+
 
 @dataclass
 class Storage:
@@ -73,7 +78,8 @@ class Storage:
         if self.resume:
             chunks = _without_half_lines(chunks, source.notify)
             recent, older = bytes(ledger.recent), bytes(ledger.older)
-            recogniser = Recogniser(recent, older, ledger.stretches, source.notify, gap_error)
+            change_error = _PREPARED_DIFFERENTLY if ledger.verbatim and model.stamp else ""
+            recogniser = Recogniser(recent, older, ledger.stretches, source.notify, gap_error, change_error)
         return replace(source, chunks=ledger.follow(chunks, recogniser), after_chunk=ledger.commit, append_rejects=True)
 
     def write(self, model: Model[Stage], source: Source) -> None:

@@ -8,6 +8,7 @@ from rtk.core.stage import Stage
 from rtk.errors import DataError
 from rtk.events.tracker import TopicScorer
 from rtk.io import fields
+from rtk.io.readers import readers_for
 from rtk.io.records import Record
 from rtk.runtime import stamps
 from rtk.runtime.model import Model, load_model
@@ -38,7 +39,7 @@ def read_seeds(source: Source, feeds_marks: list[str]) -> Documents:
     steps = planner.lacking([Step.learning(Segmenter())])
     marks = [*planner.marks, *(step.mark for step in steps)]
     _require_the_same_segmenting(marks, feeds_marks, source.paths[0])
-    readers = fields.readers_for({"weights"})
+    readers = readers_for({"weights"})
     if planner.holds != {"weights"}:
         steps.append(Step(Weighter(), "apply"))
         readers = Plan(steps, None, ignored=frozenset({"upper"})).readers()

@@ -43,6 +43,9 @@ class Weighter(Windowed):
     def reads(self) -> set[str]:
         return {"tokens", "upper"}
 
+    def rounds_weights(self) -> bool:
+        return not self.paper
+
     def validate(self) -> None:
         require(0 <= self.seen < 2**53, "count")
         expect(self.frequencies, "i", len(self.vocabulary), low=0, high=self.seen + 1)

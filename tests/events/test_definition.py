@@ -27,7 +27,7 @@ def news(seed):
     return [record | {"time": 1.7e9 + 20_000 * place} for place, record in enumerate(records)]
 
 
-@pytest.mark.parametrize(("make", "threshold"), [(news, 0.2), (news, 0.9), (lambda seed: stories(150, seed), 0.2)])
+@pytest.mark.parametrize(("make", "threshold"), [(news, 0.2), (news, 0.8), (lambda seed: stories(150, seed), 0.2)])
 @pytest.mark.parametrize("seed", range(2))
 def test_the_default_equals_its_literal_definition(make, threshold, seed):
     chance = random.Random(seed)

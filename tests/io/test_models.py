@@ -1,14 +1,16 @@
 import gzip
 import json
 import struct
+from hashlib import sha1
 from pathlib import Path
 
 import pytest
 
 from rtk import api
+from rtk.io.marks import mark_of
 from rtk.io.models import MAGIC
 from tests.io.models import LEARNERS, use
-from tests.io.pipelines import PIPELINES
+from tests.io.pipelines import LATE_NEWS, NEWS, PIPELINES
 from tests.support import column, failure, parsed, run, shell
 
 RELEASED = Path(__file__).with_name("released")
@@ -59,6 +61,20 @@ def test_released_pipelines_go_on_with_their_files(folder):
     pipeline = PIPELINES[folder.name]
     expected = parsed((folder / "answers.jsonl").read_bytes())
     assert run(f"{pipeline.use} --fields {pipeline.answer}") == expected
+
+
+def test_a_released_state_takes_no_record_twice_because_its_tokens_have_changed():
+    Path("d.rtk").write_bytes(gzip.decompress((RELEASED / "1/pipelines/segmented-state/d.rtk.gz").read_bytes()))
+    resume = "rtk detect --state d.rtk --resume"
+    for line in (1, 5):
+        done = shell(f"""{NEWS} | rtk segment | sed '{line}s/"tokens":./&"不",/' | {resume}""")
+        assert done.returncode == 1 and b"taken twice" in done.stderr and len(parsed(done.stdout)) == 1
+    assert column(run(f"{NEWS} | rtk segment | {resume}"), "id") == column(run(LATE_NEWS), "id")
+
+
+def test_a_released_state_knows_weights_in_their_new_spelling():
+    line = b'{"size":0.500000,"prepared":"weight:1","weights":{"a":%b,"b":%b}}'
+    assert mark_of(line % (b"0.250000", b"1.000000"), verbatim=True) == sha1(line % (b"0.25", b"1.0")).digest()[:8]
 
 
 @pytest.mark.parametrize(

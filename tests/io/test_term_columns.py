@@ -1,6 +1,7 @@
 """Whole columns of terms, against the JSON library."""
 
 import json
+import re
 
 import msgspec
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from rtk import api
 from rtk.core.terms import Terms
 from rtk.io import term_columns
-from tests.support import parsed, shell
+from tests.support import parsed, sample, shell
 
 TERMS = st.text('震地a,:{}[]0. 😀"\\\n', max_size=9) | st.text("中华人民", min_size=4, max_size=7)
 WEIGHTS = st.lists(st.dictionaries(TERMS, st.integers(0, 10**6).map(lambda number: number / 10**6)), max_size=5)
@@ -48,8 +49,6 @@ def test_any_other_form_is_left_to_the_library():
     for field in NEAR_MISSES:
         assert term_columns.read_tokens(records("tokens", [b'["a"]', field.encode()])) is None, field
         assert term_columns.read_weights(records("weights", [field.encode(), b'{"a":0.250000}'])) is None, field
-    for number in (0.1234567, -0.5, 2.0):
-        assert term_columns.written_weights(Terms.from_rows([["a"]]).with_data(np.array([number]))) is None
 
 
 def test_a_bad_line_among_good_columns_costs_only_itself():
@@ -69,3 +68,18 @@ def test_tolerance_skips_only_tokens_that_it_would_not_look_at():
     ]
     added = [record["upper"] for record in api.tolerance(stories)]
     assert any(added) and added == [record["upper"] for record in api.tolerance(stories, lower=True)]
+
+
+def test_a_comma_may_be_a_token():
+    stories = [{"tokens": [f"w{word}" for word in range(count)] + [","] * 300} for count in range(40, 60)]
+    assert len(parsed(shell("rtk tolerance", b"\n".join(map(compact, stories))).stdout)) == len(stories)
+
+
+def test_the_order_of_weights_makes_no_difference_to_detect():
+    weighted = list(api.weight(api.segment(sample("news"))))
+    shuffled = [record | {"weights": dict(sorted(record["weights"].items()))} for record in weighted]
+    expected = [record["confidence"] for record in api.detect(weighted)]
+    assert [record["confidence"] for record in api.detect(shuffled)] == expected
+    lines = b"\n".join(map(compact, shuffled))
+    as_rtk_spells_them = re.sub(rb'(?<=":)0\.\d+', lambda number: number[0].ljust(8, b"0"), lines)
+    assert [record["confidence"] for record in parsed(shell("rtk detect", as_rtk_spells_them).stdout)] == expected

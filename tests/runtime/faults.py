@@ -79,7 +79,7 @@ def forked(command, data=b"", faults=(), eager=False, batch_bytes=400, largest_f
             for number, descriptor in enumerate((stdin, stdout, stderr)):
                 os.dup2(descriptor, number)
             sys.argv, sys.stdout = ["rtk", *command.split()], sys.__stdout__
-            lines.CHUNK_BYTES, lines.widen_pipe = batch_bytes, lambda descriptor: None
+            lines.CHUNK_BYTES, lines.MOST_BLOCKS, lines.widen_pipe = batch_bytes, 1, lambda descriptor: None
             checkpoints.CHECKPOINT_SECONDS, checkpoints.CHECKPOINT_SHARE = 0 if eager else 1e6, 1e9
             if largest_file:
                 resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))

@@ -35,7 +35,7 @@ class Stream:
     records: Records
     batch: int = 256
     jobs: int = 1
-    """Processes to fork for segmenting and for applying a model."""
+    """Processes to use for segmenting and for applying a model, this one included."""
 
     def __iter__(self) -> Iterator[Mapping[str, Any]]:
         return rows_of(self.records) if isinstance(self.records, Frame) else iter(self.records)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rtk.core.arrays import Array, expect, grouped, no_floats, no_integers, require, run_starts
-from rtk.core.numbering import code_points, mixed
+from rtk.core.hashing import code_points, mixed
 from rtk.core.sparse import Sparse, offsets
 from rtk.text.negation import NEGATED
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from rtk.copies.credits import without_credits
 from rtk.core.arrays import Array, run_starts
-from rtk.core.numbering import mixed
+from rtk.core.hashing import mixed
+from rtk.core.numbering import words_at_each_byte
 from rtk.core.sparse import offsets
 from rtk.text.clean import clean
 from rtk.text.normalise import BETWEEN_TEXTS, code_units, join_texts, look_up, normalise
@@ -118,7 +119,7 @@ def _phrases(bodies: Sequence[str]) -> tuple[Array, Array]:
         starts, rows = np.append(starts, bounds[:-1] + skipped), np.append(rows, np.arange(len(bodies)))
     inside = (starts >= bounds[rows]) & (starts + length <= bounds[rows + 1])
     starts, rows = starts[inside], rows[inside]
-    word_at = np.ndarray((len(letters) - 7,), np.uint64, letters, strides=(1,))  # One begins at every byte.
+    word_at = words_at_each_byte(letters)
     hashes = np.zeros(len(starts), np.uint64)
     for word in range(_KEY_WORDS):
         hashes = mixed(hashes ^ word_at[starts + 8 * word])

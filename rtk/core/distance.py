@@ -9,7 +9,7 @@ import numpy as np
 from rtk.core.arrays import Array, expect
 from rtk.core.choices import ScaleName
 from rtk.core.euclidean import Rough, Table, squared
-from rtk.core.numbering import mixed
+from rtk.core.hashing import mixed
 from rtk.core.sparse import Sparse
 from rtk.errors import UsageError
 

@@ -10,8 +10,9 @@ from itertools import compress, pairwise
 import numpy as np
 
 from rtk.core.arrays import Array, require
+from rtk.core.hashing import mixed, string_keys
 from rtk.core.key_index import KeyIndex
-from rtk.core.numbering import BREAK, joined, mixed, number_strings, string_keys
+from rtk.core.numbering import BREAK, joined, number_strings
 from rtk.core.sparse import Sparse, offsets
 from rtk.core.words import Words, as_words
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.numbering import BREAK, code_points, joined, letter_keys, letters_in
+from rtk.core.hashing import code_points, letter_keys, letters_in
+from rtk.core.numbering import BREAK, joined
 from rtk.core.sparse import Sparse
 
 

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.numbering import mixed
+from rtk.core.hashing import mixed
 from rtk.events.compiled import inner
 from rtk.events.memory import PASSAGE_SLOTS
 

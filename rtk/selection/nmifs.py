@@ -3,7 +3,7 @@
 import numpy as np
 
 from rtk.core.arrays import Array, grouped, ratio, run_starts
-from rtk.core.numbering import mixed
+from rtk.core.hashing import mixed
 from rtk.core.sparse import Sparse
 from rtk.core.term_scores import x_log_x
 

@@ -11,7 +11,7 @@ from rtk.core.choices import ScaleName
 from rtk.core.distance import Scale, row_keys
 from rtk.core.documents import Documents
 from rtk.core.euclidean import Table
-from rtk.core.numbering import mixed, string_keys
+from rtk.core.hashing import mixed, string_keys
 from rtk.errors import DataError
 from rtk.selection.base import Selection
 from rtk.selection.dependency import DecisionTable, automatic_radius

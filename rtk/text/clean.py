@@ -12,7 +12,7 @@ from string import ascii_letters
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.numbering import code_points
+from rtk.core.hashing import code_points
 from rtk.text.normalise import BETWEEN_TEXTS, code_units, fold, join_texts, look_up, unwrap
 
 _THOUSANDS = (

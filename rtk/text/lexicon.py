@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from rtk.core.arrays import Array
+from rtk.core.hashing import code_points, letter_keys, letters_in
 from rtk.core.key_index import KeyIndex
-from rtk.core.numbering import code_points, letter_keys, letters_in
 from rtk.core.sparse import Sparse, offsets, runs
 
 NOUN, NAME, PLACE, NUMBER, LATIN, OTHER = range(6)

@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 
 from rtk.core.arrays import Array
-from rtk.core.numbering import BREAK, code_points
+from rtk.core.hashing import code_points
+from rtk.core.numbering import BREAK
 from rtk.text.entities import resolve_entities
 from rtk.text.simplify import CONVERTIBLE, SIMPLIFIED, character_kinds, respell_particles, simplify
 

@@ -8,7 +8,7 @@ import numpy as np
 import opencc
 
 from rtk.core.arrays import Array
-from rtk.core.numbering import code_points
+from rtk.core.hashing import code_points
 
 # OpenCC converts these, but simplified text has them too: 乾安县, 哪吒, 魏徵, 蒜薹.
 _SHARED = frozenset("乾吒夥徵拚捱摺榘菸薹袷醣麴昇陞脩釐剋")

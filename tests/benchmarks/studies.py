@@ -27,7 +27,10 @@ def chosen(found, kind, options):
 def decisions(found, options):
     header("Corpus", "Accuracy", "Accepted at α = 0.9", "Accuracy of those", "Mean confidence")
     for name, (train, test) in chosen(found, "classes", options).items():
-        list(api.classify(corpora.read(train), save="m.rtk"))
+        examples = corpora.read(train)
+        if isinstance(examples[0]["label"], list):
+            continue
+        list(api.classify(examples, save="m.rtk"))
         output = list(api.classify(corpora.read(test), load="m.rtk", alpha=0.9, beta=0.3))
         scores, confidence = next(api.evaluate(output)), statistics.mean(r["confidence"] for r in output)
         row(

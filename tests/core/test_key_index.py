@@ -3,8 +3,8 @@ import pickle
 import numpy as np
 import pytest
 
+from rtk.core.hashing import string_keys
 from rtk.core.key_index import KeyIndex
-from rtk.core.numbering import string_keys
 from rtk.core.terms import Terms
 from rtk.core.words import Words
 

@@ -21,10 +21,10 @@ from rtk.core.words import Words, as_words
 class Terms(Sparse):
     """A batch that carries its own vocabulary. As tokens, rows repeat terms and data marks the title."""
 
-    vocabulary: list[str] = field(default_factory=list)
+    vocabulary: Sequence[str] = field(default_factory=list)
 
     @staticmethod
-    def named(matrix: Sparse, vocabulary: list[str]) -> Terms:
+    def named(matrix: Sparse, vocabulary: Sequence[str]) -> Terms:
         return Terms(matrix.indptr, matrix.indices, matrix.data, len(vocabulary), vocabulary)
 
     @staticmethod
@@ -58,7 +58,7 @@ class Terms(Sparse):
 
     def _columns_of(self, other: Terms) -> Array:
         """The column here, or -1, of each of the other's terms. It suits another with few terms."""
-        places = Vocabulary(other.vocabulary).find(self.vocabulary)
+        places = Vocabulary(list(other.vocabulary)).find(self.vocabulary)
         columns = np.full(other.width, -1, np.int32)
         columns[places[places >= 0]] = np.flatnonzero(places >= 0)
         return columns
@@ -76,17 +76,11 @@ class Terms(Sparse):
         return columns
 
     def names(self, columns: Array) -> list[str]:
-        if len(columns) * 4 < self.width:  # For many, an array of the vocabulary repays its making.
-            return list(map(self.vocabulary.__getitem__, columns.tolist()))
-        names: list[str] = np.fromiter(self.vocabulary, object, self.width)[columns].tolist()
-        return names
+        return as_words(self.vocabulary).strings_at(columns)
 
     def keys(self, columns: Array) -> Array:
         """A hash of the term of each of these columns."""
-        if isinstance(self.vocabulary, Words) and (self.vocabulary.is_spelt or len(columns) * 3 > self.width):
-            keys: Array = self.vocabulary.keys()[columns]
-            return keys
-        return string_keys(self.names(columns))
+        return as_words(self.vocabulary).keys_at(columns)
 
     def compact(self) -> Terms:
         """Without the unused part of the vocabulary."""
@@ -153,7 +147,7 @@ class Vocabulary:
         keys = np.sort(string_keys(self.terms))
         require((keys[1:] != keys[:-1]).all(), "vocabulary")
 
-    def find(self, terms: list[str]) -> Array:
+    def find(self, terms: Sequence[str]) -> Array:
         """The number of each term, or -1."""
         return self._index.find(as_words(terms).keys())
 

@@ -185,7 +185,7 @@ def _positive(weights: Terms) -> Terms:
     weights = weights.keep(weights.data != 0)
     if not (weights.data < 0).any():
         return weights
-    signed = Terms.from_rows([weights.vocabulary + [f"-{term}" for term in weights.vocabulary]])
+    signed = Terms.from_rows([[*weights.vocabulary, *(f"-{term}" for term in weights.vocabulary)]])
     columns = signed.indices[np.where(weights.data < 0, weights.indices + weights.width, weights.indices)]
     return Terms(weights.indptr, columns, np.abs(weights.data), signed.width, signed.vocabulary)
 

@@ -19,7 +19,7 @@ DATELINE_ENDS, DATELINE_TERMS = ("日电", "日讯"), 6
 
 def by_dictionary(weights: Terms) -> Terms:
     """Rarity in Chinese at large stands in for the IDF."""
-    _, rarity = lexicon.look_up(weights.vocabulary)
+    _, rarity = lexicon.look_up(list(weights.vocabulary))
     return weights.with_data(weights.data * (LEAST_WEIGHT + rarity[weights.indices]))
 
 

@@ -16,6 +16,9 @@ MOST_BLOCKS, ENOUGH_LINES = 4, 600
 LONGEST_LINE = 1 << 27
 TOO_LONG = f"longer than the limit of {LONGEST_LINE >> 20} MiB"
 STANDARD_INPUT = "standard input"
+_SAMPLE_BYTES = 1 << 16
+_SMALL_PIPE = 1 << 14
+"""What a pipe holds where it cannot be widened."""
 _IDLE_SECONDS, _REFILL_SECONDS = 0.25, 0.005
 
 
@@ -79,16 +82,19 @@ def read_blocks(path: str) -> Iterator[bytes]:
 
 
 def _read_batch(descriptor: int) -> bytes:
-    """Much of a stage's work is for each different term of a batch, so a batch of a few long lines is costly.
+    """Much of a stage's work is for each different term of a batch, so a batch of a few lines is costly.
 
-    Then more is read, but only from a writer that keeps the pipe full.
+    More is therefore read, but only from a writer that keeps the pipe full.
     """
     blocks = [os.read(descriptor, CHUNK_BYTES)]
-    lines_a_block = blocks[0].count(b"\n", 0, CHUNK_BYTES // 16) * 16
-    while len(blocks) < MOST_BLOCKS and lines_a_block * (len(blocks) + 1) < ENOUGH_LINES:
-        if len(blocks[-1]) < CHUNK_BYTES // 2 or not select.select([descriptor], [], [], _REFILL_SECONDS)[0]:
+    sample = blocks[0][:_SAMPLE_BYTES]
+    bytes_a_line = len(sample) // (sample.count(b"\n") + 1)
+    missing = min(max(ENOUGH_LINES * bytes_a_line, CHUNK_BYTES), MOST_BLOCKS * CHUNK_BYTES) - len(blocks[0])
+    while missing >= _SMALL_PIPE and len(blocks[-1]) >= _SMALL_PIPE:
+        if not select.select([descriptor], [], [], _REFILL_SECONDS)[0]:
             break
-        blocks.append(os.read(descriptor, CHUNK_BYTES))
+        blocks.append(os.read(descriptor, missing))
+        missing -= len(blocks[-1])
     return b"".join(blocks)
 
 
@@ -104,18 +110,17 @@ def _split(name: str, blocks: Iterator[bytes]) -> Iterator[Chunk]:
             yield Chunk(name, number, [bytes(partial) + head + newline], overlong=True)
             partial.clear()
             overlong, block, number = not newline, rest, number + len(newline)
-        end = block.rfind(b"\n") + 1
-        if end:
-            lines = _lines(b"".join([partial, memoryview(block)[:end]]))
+        lines = io.BytesIO(block).readlines()
+        unended = lines.pop() if lines and not block.endswith(b"\n") else b""
+        if lines:
+            lines[0] = bytes(partial) + lines[0]
             partial.clear()
+            if b"\r" in block or b"\r" in lines[0]:
+                lines = b"".join(lines).splitlines(keepends=True)
             yield Chunk(name, number, lines)
             number += len(lines)
-        partial += block[end:]
+        partial += unended
     if overlong:
         yield Chunk(name, number, [b"\n"], overlong=True)
     elif partial:
-        yield Chunk(name, number, _lines(bytes(partial) + b"\n"), unfinished=True)
-
-
-def _lines(data: bytes) -> list[bytes]:
-    return data.splitlines(keepends=True) if b"\r" in data else io.BytesIO(data).readlines()
+        yield Chunk(name, number, (bytes(partial) + b"\n").splitlines(keepends=True), unfinished=True)

@@ -12,6 +12,7 @@ import numpy as np
 from rtk.core.arrays import Array
 from rtk.core.documents import Label
 from rtk.core.terms import Terms
+from rtk.core.words import Words
 from rtk.errors import DataError
 from rtk.io.fields import to_label
 from rtk.io.files import MODEL_MAGIC, replace_file
@@ -46,7 +47,9 @@ class ModelFile(msgspec.Struct):
         _validate(self.example_tokens)
 
 
-def _flatten(value: Label | Array) -> object:
+def _flatten(value: Label | Words | Array) -> object:
+    if isinstance(value, Words):
+        return value.strings()
     if isinstance(value, Label):
         return value.written
     array = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))

@@ -11,15 +11,16 @@ import msgspec
 import numpy as np
 
 from rtk.core.arrays import DECIMALS, Array
-from rtk.core.numbering import number_spans, words_at_each_byte
+from rtk.core.numbering import BREAK, number_spans, words_at_each_byte
 from rtk.core.sparse import offsets
 from rtk.core.terms import Terms
-from rtk.core.words import Words
+from rtk.core.words import Words, as_words
 from rtk.io.records import Record
 
 _ZERO = b"0.000000"
 """Every weight is written in this shape, which is one machine word."""
 _AFTER_TERM = b":" + _ZERO + b","
+_ESCAPED_BREAK = msgspec.json.encode(BREAK)[1:-1]
 _ZERO_WORD = np.frombuffer(_ZERO, "<u8")[0]
 _PLACE_VALUES = np.array([10**6, 0, 10**5, 10**4, 10**3, 100, 10, 1], np.float32)
 _MILLION = 10**DECIMALS
@@ -45,18 +46,19 @@ class _Items(NamedTuple):
 
 def _items(records: list[Record], name: str, bracket: bytes, gap: int) -> _Items | None:
     """`gap` is the count of bytes between two strings. The fields are valid JSON, so that leaves little to check."""
-    fields = [bytes(record.get(name, b"")) for record in records]
-    if not all(field.startswith(bracket) for field in fields):
+    fields = [memoryview(record.get(name, b"")) for record in records]
+    if not all(field[:1] == bracket for field in fields):
         return None
-    rows = [field[1:-1] + b"," if len(field) > 2 else b"" for field in fields]
-    text = b"".join(rows)
+    rows = [field[1:-1] for field in fields]
+    text = b",".join([*filter(None, rows), b""])
     if b"\\" in text:
         return None
     quotes = np.flatnonzero(np.frombuffer(text, np.uint8) == ord('"'))
     opening, closing = quotes[::2], quotes[1::2]
     if not np.array_equal(np.append(0, closing + 1 + gap), np.append(opening, len(text))):
         return None
-    return _Items(text, opening, closing, np.searchsorted(opening, offsets(list(map(len, rows)))))
+    bounds = offsets([len(row) + len(",") if row else 0 for row in rows])
+    return _Items(text, opening, closing, np.searchsorted(opening, bounds))
 
 
 def read_tokens(records: list[Record]) -> Terms | None:
@@ -89,9 +91,17 @@ def written_weights(weights: Terms) -> list[msgspec.Raw]:
     return [msgspec.Raw(b"".join([b"{", row[:-1], b"}"])) for row in rows]
 
 
+def _written_lines(words: Words) -> bytes:
+    """Each as a JSON string on a line. They are escaped as one text, and then taken apart."""
+    escaped = msgspec.json.encode(words.text())[1:-1]
+    unambiguous = escaped.replace(b"\\\\", b"\0")  # The letters after a backslash may look like an escape.
+    lines = b'"' + unambiguous.replace(_ESCAPED_BREAK, b'"\n"').replace(b"\0", b"\\\\")
+    return lines.removesuffix(b'"')
+
+
 def _items_with_zeros(weights: Terms) -> tuple[bytearray, Array]:
     """`"term":0.000000,` for each entry, and the bounds between them."""
-    lines = msgspec.json.Encoder().encode_lines(weights.vocabulary)
+    lines = _written_lines(as_words(weights.vocabulary))
     items = lines.replace(b"\n", _AFTER_TERM + b"\n").split(b"\n")
     line_ends = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
     sizes = np.diff(line_ends, prepend=-1) - 1 + len(_AFTER_TERM)

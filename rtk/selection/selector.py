@@ -63,7 +63,7 @@ class Selector(Selection):
         else:
             self.classes, classes = [Label.of("", b"null")], np.zeros(len(documents), np.int64)
         present = self._merged(documents.tokens).distinct().binary().compact()
-        vocabulary, order = Vocabulary(present.vocabulary).in_order()
+        vocabulary, order = Vocabulary(list(present.vocabulary)).in_order()
         presence = present.renumbered(np.argsort(order), present.width)
         self.terms = vocabulary.terms
         self.counts = presence.by_class(classes, len(self.classes))

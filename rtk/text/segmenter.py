@@ -110,7 +110,7 @@ class Segmenter(Stage):
         if self.pos:
             tagged = (piece.rpartition("/") for piece in pieces)
             words = Terms.from_rows([[word if self._wanted(word, tag) else "" for word, _, tag in tagged]])
-            numbers, pieces = words.indices, words.vocabulary
+            numbers, pieces = words.indices, list(words.vocabulary)
         kept = np.fromiter(map(str.isalnum, pieces), bool)
         for doubtful in np.flatnonzero(~kept | (np.fromiter(map(len, pieces), int) > LONGEST_WORD)).tolist():
             word = pieces[doubtful]

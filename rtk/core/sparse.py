@@ -161,7 +161,7 @@ class Sparse:
             return replace(self)
         kept = np.flatnonzero(mask)
         indptr = np.searchsorted(kept, self.indptr)
-        return replace(self, indptr=indptr, indices=self.indices[kept], data=self.data[kept])
+        return replace(self, indptr=indptr, indices=self.indices.take(kept), data=self.data.take(kept, 0))
 
     def take(self, rows: Array | slice) -> Self:
         entries: Array | slice
@@ -176,7 +176,7 @@ class Sparse:
 
     def renumbered(self, columns: Array, width: int) -> Sparse:
         """Column j becomes columns[j], or is dropped where that is negative."""
-        moved = Sparse(self.indptr, columns[self.indices], self.data, width)
+        moved = Sparse(self.indptr, columns.take(self.indices), self.data, width)
         return moved.keep(moved.indices >= 0) if (columns < 0).any() else moved
 
     def top(self, count: int) -> Self:
@@ -210,7 +210,8 @@ class Sparse:
         return first, totals
 
     def has_repeats(self) -> bool:
-        cells = np.sort(self.rows.astype(np.int64) * self.width + self.indices)
+        narrowest = np.int32 if len(self) * self.width < 2**31 else np.int64  # It sorts twice as fast.
+        cells = np.sort(self.rows.astype(narrowest) * self.width + self.indices)
         return bool((cells[1:] == cells[:-1]).any())
 
     def summed(self) -> Self:

@@ -74,7 +74,7 @@ class Words(Sequence[str]):
             return Words(None, self.letters().take(places)).strings()
         if len(places) * 4 < len(self):  # For many, an array of all the strings repays its making.
             return list(map(self.strings().__getitem__, places.tolist()))
-        chosen: list[str] = np.fromiter(self.strings(), object, len(self))[places].tolist()
+        chosen: list[str] = np.fromiter(self.strings(), object, len(self)).take(places).tolist()
         return chosen
 
     def keys_at(self, places: Array) -> Array:

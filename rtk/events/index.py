@@ -11,7 +11,7 @@ from rtk.events.base import IMPLAUSIBLE_GAP, TIMES_KEPT
 from rtk.events.compiled import compiled, inner
 from rtk.events.memory import EVENT_ENTRIES, NOWHERE, STORY_ENTRIES, Row, Workspace
 from rtk.events.ranking import enter, nth_largest
-from rtk.events.stories import rarity_of
+from rtk.events.stories import ceiling_of, rarity_of
 
 ASKING_FEATURES = 32
 """The story's most telling features, each of which names the events that hold it,"""
@@ -92,9 +92,10 @@ def is_retired(ours: Row, theirs: Row, horizon: tuple[int, int]) -> bool:
 def find_near(work: Workspace, story: Row, horizon: tuple[int, int], search: Search) -> None:
     """Likeness is a rough cosine, on the asking features only, and is up to half less for a stale event."""
     search.telling[:] = 0
+    ceiling = ceiling_of(work)
     for place in range(story.start, story.stop):
         entry = work.entries[place]
-        enter(search.telling, search.telling_places, entry.weight * rarity_of(work, entry.feature), place)
+        enter(search.telling, search.telling_places, entry.weight * rarity_of(work, entry.feature, ceiling), place)
     walks, length = 0, length_of(work, story)
     for rank in range(ASKING_FEATURES):
         if search.telling[rank] > 0:

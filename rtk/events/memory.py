@@ -166,7 +166,7 @@ class Memory:
         for table in tables:
             table["feature"] = renumbered[table["feature"]]
         numbers = renumbered[self.feature_numbers]
-        self.features, self.feature_numbers = self.features[numbers >= 0], numbers[numbers >= 0]
+        self.features, self.feature_numbers = self.features.compress(numbers >= 0), numbers[numbers >= 0]
         return words
 
     def check(self, words: int) -> None:

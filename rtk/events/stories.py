@@ -125,17 +125,17 @@ def put_down(work: Workspace, story: Row) -> None:
 def _spell(work: Workspace, story: Row, stories: Stories, term: int, following: int, weight: float, place: int) -> None:
     """The last pair of a term reaches into the following one."""
     start, stop = stories.spellings[term], stories.spellings[term + 1]
-    after = -1
+    after, ceiling = -1, ceiling_of(work)
     if following >= 0 and stories.spellings[following] < stories.spellings[following + 1]:
         after = stories.characters[stories.spellings[following]]
     for at in range(start, stop):
         share = weight / math.sqrt(stop - start)
         first = stories.characters[at]
-        _add(work, story, first, share * CHARACTER_GAIN * rarity_of(work, first) ** 3, place)
+        _add(work, story, first, share * CHARACTER_GAIN * rarity_of(work, first, ceiling) ** 3, place)
         second = stories.characters[at + 1] if at + 1 < stop else after
         if second >= 0:
             pair = FIRST_PAIR + ((first * HAN_COUNT + second) * 2654435761 >> 14) % PAIRS
-            _add(work, story, pair, share * PAIR_GAIN * rarity_of(work, pair) ** 3, place)
+            _add(work, story, pair, share * PAIR_GAIN * rarity_of(work, pair, ceiling) ** 3, place)
 
 
 @inner
@@ -145,9 +145,9 @@ def ceiling_of(work: Workspace) -> float:
 
 
 @inner
-def rarity_of(work: Workspace, feature: int) -> float:
+def rarity_of(work: Workspace, feature: int, ceiling: float) -> float:
     """1 for a feature that no two events have, and near 0 for one that all have."""
-    rarity: float = 1 - work.features[feature].log_events / ceiling_of(work)
+    rarity: float = 1 - work.features[feature].log_events / ceiling
     return max(rarity, 0.01)
 
 

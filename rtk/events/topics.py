@@ -117,7 +117,7 @@ def weighed_afresh(work: Workspace, seeds: Row) -> Row:
             factor = max(1 - math.log(work.features[entry.feature].stories + 1) / ceiling, 0.01)
             before, after = before + entry.weight**2, after + (entry.weight * factor) ** 2
         else:
-            factor = stories.rarity_of(work, entry.feature) ** 3
+            factor = stories.rarity_of(work, entry.feature, stories.ceiling_of(work)) ** 3
         entry.weight *= factor
         entry.peak *= factor
     for entry in work.entries[copy.start : copy.stop]:

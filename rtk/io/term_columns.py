@@ -85,7 +85,7 @@ def written_weights(weights: Terms) -> list[msgspec.Raw]:
     text, bounds = _items_with_zeros(weights)
     thousandths, rest = np.divmod(millionths.astype(np.int32), 1000)
     number_starts = bounds[1:] - len(_ZERO) - len(",")
-    words_at_each_byte(text)[number_starts] = _FIRST_DIGITS[thousandths] | _LAST_DIGITS[rest]
+    words_at_each_byte(text)[number_starts] = _FIRST_DIGITS.take(thousandths) | _LAST_DIGITS.take(rest)
     view = memoryview(text)
     rows = (view[start:stop] for start, stop in pairwise(bounds[weights.indptr].tolist()))
     return [msgspec.Raw(b"".join([b"{", row[:-1], b"}"])) for row in rows]
@@ -105,5 +105,5 @@ def _items_with_zeros(weights: Terms) -> tuple[bytearray, Array]:
     items = lines.replace(b"\n", _AFTER_TERM + b"\n").split(b"\n")
     line_ends = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
     sizes = np.diff(line_ends, prepend=-1) - 1 + len(_AFTER_TERM)
-    text = bytearray().join(np.fromiter(items, object, len(items))[weights.indices].tolist())
-    return text, offsets(sizes[weights.indices])
+    text = bytearray().join(np.fromiter(items, object, len(items)).take(weights.indices).tolist())
+    return text, offsets(sizes.take(weights.indices))

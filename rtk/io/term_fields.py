@@ -16,6 +16,7 @@ NO_TERMS = ("", b"")
 
 _BYTES_A_NEW_TOKEN = 18
 """A generous guess, with the repeats between them."""
+_START_BYTES = 200
 _ENOUGH_TO_JUDGE = 16
 """Records. Fewer may have their weights in another order and still begin with their first token."""
 
@@ -33,8 +34,9 @@ def first_tokens_reader(distinct: int) -> Reader:
     def shortened(record: Record) -> Record:
         written = bytes(record.get("tokens", b""))
         start = written[: written.find(b'","', distinct * _BYTES_A_NEW_TOKEN) + 1]
-        ends_with_a_token = b"\\" not in start and start.count(b'"') % 2 == 0  # A comma may be a token too.
-        is_enough = ends_with_a_token and len(set(start[2:-1].split(b'","'))) >= distinct
+        parts = start.split(b'"')
+        ends_with_a_token = b"\\" not in start and len(parts) % 2 == 1  # A comma may be a token too.
+        is_enough = ends_with_a_token and len(set(parts[1::2])) >= distinct
         return {"tokens": start + b"]"} if is_enough else record
 
     return ColumnReader(
@@ -69,7 +71,8 @@ def _in_reading_order(record: Record) -> Record:
 
 
 def _begins_with_its_first_token(record: Record) -> bool:
-    tokens, weights = (bytes(memoryview(record.get(name, b""))[:100]) for name in ("tokens", "weights"))
+    tokens = bytes(memoryview(record.get("tokens", b""))[:_START_BYTES])
+    weights = bytes(memoryview(record.get("weights", b""))[:_START_BYTES])
     return weights.startswith(tokens[1 : tokens.find(b'"', 2) + 1], 1)
 
 

@@ -20,6 +20,7 @@ HERE = Path(__file__).resolve().parent
 
 def measure(command):
     """Seconds, and the peak megabytes of the largest process; None if it fails."""
+    Path("out").unlink(missing_ok=True)  # Or each job would be timed with emptying the output of the one before.
     # A fresh, small process reports the peak: a child of this one would start with this one's memory.
     probe = (
         "import os, subprocess, sys, time; start = time.perf_counter()\n"

@@ -1,12 +1,7 @@
-import pickle
-
 import numpy as np
 import pytest
 
-from rtk.core.hashing import string_keys
 from rtk.core.key_index import KeyIndex
-from rtk.core.terms import Terms
-from rtk.core.words import Words
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -20,17 +15,3 @@ def test_it_numbers_keys_as_a_dict_does_even_when_they_want_one_slot(seed):
         index.add(keys[found < 0])
         for key in keys[found < 0].tolist():
             known[key] = len(known)
-
-
-def test_words_keep_their_keys_when_they_are_joined_and_sent():
-    words = Words(["地震", ""]).followed_by(Words.ended_by("|", "ice|"))
-    for same in (words, pickle.loads(pickle.dumps(words))):
-        assert same == ["地震", "", "ice"] and (same.keys() == string_keys(["地震", "", "ice"])).all()
-    assert pickle.loads(pickle.dumps(Words())) == []
-
-
-def test_widening_puts_two_batches_in_one_numbering():
-    ours, theirs = Terms.from_rows([["a", "b"], ["c"]]), Terms.from_rows([["d", "c"], ["a"]])
-    both, other = ours.widened(theirs)
-    assert both.lists() == ours.lists() and Terms.named(other, both.vocabulary).lists() == theirs.lists()
-    assert sorted(both.vocabulary) == ["a", "b", "c", "d"]

@@ -83,3 +83,9 @@ def test_the_order_of_weights_makes_no_difference_to_detect():
     lines = b"\n".join(map(compact, shuffled))
     as_rtk_spells_them = re.sub(rb'(?<=":)0\.\d+', lambda number: number[0].ljust(8, b"0"), lines)
     assert [record["confidence"] for record in parsed(shell("rtk detect", as_rtk_spells_them).stdout)] == expected
+
+
+def test_terms_that_look_like_escapes_are_written_as_they_are():
+    row = dict.fromkeys(["\\u001f", "a\\", "\\\\", "\0", '"\n"', ""], 0.5)
+    weights = Terms.from_rows([row]).with_data(np.array(list(row.values())))
+    assert json.loads(bytes(term_columns.written_weights(weights)[0])) == row

@@ -1,7 +1,9 @@
+
 import numpy as np
 import pytest
 
 from rtk.core.key_index import KeyIndex
+from rtk.core.terms import Terms
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -15,3 +17,10 @@ def test_it_numbers_keys_as_a_dict_does_even_when_they_want_one_slot(seed):
         index.add(keys[found < 0])
         for key in keys[found < 0].tolist():
             known[key] = len(known)
+
+
+def test_widening_puts_two_batches_in_one_numbering():
+    ours, theirs = Terms.from_rows([["a", "b"], ["c"]]), Terms.from_rows([["d", "c"], ["a"]])
+    both, other = ours.widened(theirs)
+    assert both.lists() == ours.lists() and Terms.named(other, both.vocabulary).lists() == theirs.lists()
+    assert sorted(both.vocabulary) == ["a", "b", "c", "d"]

@@ -3,10 +3,16 @@
 import json
 import os
 import random
+import re
 import select
 import subprocess
 import sys
+import traceback
+import warnings
+from functools import partial
 from pathlib import Path
+
+from rtk.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -35,9 +41,29 @@ def column(records, name):
 
 def shell(command, data=b"", **environment):
     data = data if isinstance(data, bytes) else jsonl(data)
+    is_lone_call = not environment and re.fullmatch(r"rtk( [\w./=,:+-]+)+", command)
     return subprocess.run(
-        ["bash", "-o", "pipefail", "-ec", command], input=data, capture_output=True, env=ENV | environment, timeout=120
+        ["bash", "-o", "pipefail", "-ec", command],
+        preexec_fn=partial(_become_rtk, command.split()) if is_lone_call else None,
+        input=data,
+        capture_output=True,
+        env=ENV | environment,
+        timeout=120,
     )
+
+
+def _become_rtk(arguments):
+    """In the forked child, in place of bash. It has the same pipes, and need not load Python and numpy again."""
+    try:
+        os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # To `subprocess`, that is the sign that it has started.
+        sys.argv, sys.stdout, sys.stderr = arguments, sys.__stdout__, sys.__stderr__
+        for kind in (RuntimeWarning, UserWarning):  # pytest would hide them.
+            warnings.simplefilter("error", kind)
+        main()
+    except BaseException:
+        os.write(2, traceback.format_exc().encode())
+    finally:
+        os._exit(99)
 
 
 def run(command, data=b"", **environment):

@@ -41,7 +41,7 @@ def column(records, name):
 
 def shell(command, data=b"", **environment):
     data = data if isinstance(data, bytes) else jsonl(data)
-    is_lone_call = not environment and re.fullmatch(r"rtk( [\w./=,:+-]+)+", command)
+    is_lone_call = not environment and re.fullmatch(r"rtk [\w ./=,:+-]+", command)
     return subprocess.run(
         ["bash", "-o", "pipefail", "-ec", command],
         preexec_fn=partial(_become_rtk, command.split()) if is_lone_call else None,

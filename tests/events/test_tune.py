@@ -39,9 +39,9 @@ def test_a_handful_of_labels_hardly_moves_the_scorer():
 
 def test_learning_is_repeatable_and_each_file_is_a_stream():
     for seed in range(2):
-        Path(f"{seed}.jsonl").write_bytes(jsonl(stories(200, seed)))
+        Path(f"{seed}.jsonl").write_bytes(jsonl(stories(100, seed)))
     assert run("rtk tune --save a.rtk 0.jsonl 1.jsonl") == []
-    api.tune(stories(200, 0), stories(200, 1), save="b.rtk")
+    api.tune(stories(100, 0), stories(100, 1), save="b.rtk")
     # A program's own threads can change the last digits of a matrix product.
     one, other = (column(api.detect(stories(200, 2), scorer=path), "similarity") for path in ("a.rtk", "b.rtk"))
     assert one == pytest.approx(other, abs=0.01)

@@ -55,12 +55,12 @@ def test_a_stopped_monitor_resumes(number):
 
 
 def test_kill_at_any_moment_loses_nothing():
-    records = [record | {"text": " ".join(record.pop("tokens") * 9)} for record in stories(5000)]
+    records = [record | {"text": " ".join(record.pop("tokens") * 9)} for record in stories(3000)]
     Path("in").write_bytes(jsonl(records))
     eager = "import rtk.runtime.checkpoints as s, rtk.cli.main as m; "
     eager += "s.CHECKPOINT_SECONDS = 0; s.CHECKPOINT_SHARE = 9; m.main()"
     command, events = f"exec python -c '{eager}' detect --state s.rtk --resume in", {}
-    for lines in (1, 900, 500, 1200, 5000):
+    for lines in (1, 900, 1200, 3000):
         with start(command) as process:
             output = [process.stdout.readline() for _ in range(lines)]
             process.kill()

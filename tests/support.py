@@ -41,10 +41,11 @@ def column(records, name):
 
 def shell(command, data=b"", **environment):
     data = data if isinstance(data, bytes) else jsonl(data)
-    is_lone_call = not environment and re.fullmatch(r"rtk [\w ./=,:+-]+", command)
+    calls = command.split("|")
+    is_plain = not environment and all(re.fullmatch(r" *rtk [\w ./=,:+-]+", call) for call in calls)
     return subprocess.run(
         ["bash", "-o", "pipefail", "-ec", command],
-        preexec_fn=partial(_become_rtk, command.split()) if is_lone_call else None,
+        preexec_fn=partial(_become_pipeline, calls) if is_plain else None,
         input=data,
         capture_output=True,
         env=ENV | environment,
@@ -52,10 +53,30 @@ def shell(command, data=b"", **environment):
     )
 
 
+def _become_pipeline(calls):
+    """In place of bash: the same processes and pipes, but forked, so that none loads Python and numpy again."""
+    os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # To `subprocess`, that is the sign that it has started.
+    if len(calls) == 1:
+        _become_rtk(calls[0].split())
+    children = []
+    for place, call in enumerate(calls, 1):
+        reading, writing = os.pipe()
+        if not (child := os.fork()):
+            if place < len(calls):
+                os.dup2(writing, 1)
+            os.close(reading)
+            os.close(writing)
+            _become_rtk(call.split())
+        children.append(child)
+        os.dup2(reading, 0)
+        os.close(reading)
+        os.close(writing)
+    statuses = [os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) for child in children]
+    os._exit(next(filter(None, reversed(statuses)), 0))  # as with pipefail
+
+
 def _become_rtk(arguments):
-    """In the forked child, in place of bash. It has the same pipes, and need not load Python and numpy again."""
     try:
-        os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # To `subprocess`, that is the sign that it has started.
         sys.argv, sys.stdout, sys.stderr = arguments, sys.__stdout__, sys.__stderr__
         for kind in (RuntimeWarning, UserWarning):  # pytest would hide them.
             warnings.simplefilter("error", kind)

@@ -58,7 +58,7 @@ def test_files_pipes_and_untidy_saving_give_one_output(call):
     command, records = call
     Path("a.jsonl.gz").write_bytes(gzip.compress(jsonl(records[:5])))
     Path("c.jsonl").write_bytes(b"\xef\xbb\xbf" + jsonl(records[9:]).replace(b"\n", b"\r\n \r\n").rstrip())
-    clean = run(command, records, PYTHONHASHSEED="1")
+    clean = run(command, records)
     assert clean and run(f"{command} a.jsonl.gz - c.jsonl", records[5:9], PYTHONHASHSEED="2") == clean
 
 

@@ -23,12 +23,15 @@ def f1(records, **options):
     return next(api.evaluate(api.detect(records, **options)))["bcubed_f1"]
 
 
-@pytest.mark.parametrize("retrospective", [False, True])
-def test_a_few_hundred_labels_teach_another_idea_of_an_event(retrospective):
+def test_a_few_hundred_labels_teach_another_idea_of_an_event_which_a_state_keeps():
     api.tune(by_the_day(0), save="ours.rtk")
     other_days = by_the_day(1)
-    assert f1(other_days, scorer="ours.rtk", retrospective=retrospective) > 0.85
-    assert f1(other_days, retrospective=retrospective) < 0.7
+    for retrospective in (False, True):
+        assert f1(other_days, scorer="ours.rtk", retrospective=retrospective) > 0.85
+        assert f1(other_days, retrospective=retrospective) < 0.7
+    first = list(api.detect(other_days[:150], state="s.rtk", scorer="ours.rtk"))
+    rest = list(api.detect(other_days[150:], state="s.rtk"))
+    assert first + rest == list(api.detect(other_days, scorer="ours.rtk"))
 
 
 def test_a_handful_of_labels_hardly_moves_the_scorer():
@@ -55,13 +58,6 @@ def test_learning_from_nothing(monkeypatch):
 
     api.tune([record | {"time": None} for record in stories(400)], save="untimed.rtk", afresh=True)
     assert f1(stories(400, seed=1), scorer="untimed.rtk") > 0.9
-
-
-def test_a_state_keeps_its_scorer():
-    api.tune(by_the_day(0), save="ours.rtk")
-    records = by_the_day(1)
-    first = list(api.detect(records[:150], state="s.rtk", scorer="ours.rtk"))
-    assert first + list(api.detect(records[150:], state="s.rtk")) == list(api.detect(records, scorer="ours.rtk"))
 
 
 def test_records_without_a_label_are_passed_over():

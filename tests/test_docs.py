@@ -33,8 +33,8 @@ man() {{ test -f {ROOT}/man/man1/$1.1; }}
 @pytest.mark.parametrize("name", BLOCKS)
 def test_what_is_shown_runs(name):
     language, text = BLOCKS[name]
-    if "parallel.sh" in text and not shutil.which("parallel"):
-        pytest.skip("needs GNU parallel")
+    if text.startswith("examples/parallel.sh") and text.count("\n") == 1:
+        pytest.skip("it is slow, and test_examples.py runs it")
     if "rtk embed" in text:
         pytest.skip("needs a pretrained model: `make test-embed` runs it")
     Path("examples").symlink_to(EXAMPLES)

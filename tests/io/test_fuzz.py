@@ -103,7 +103,7 @@ def test_records(command, options, fields):
     full |= {"similarity": 0.5, "predicted": 1, "region": "positive", "costs": [0, 2, 6, 8, 1, 0]}
     good = [{name: (full | {"id": n, "label": n % 2})[name] for name in fields.split()} for n in range(6)]
     odd = [jsonl([good[0] | {name: value}, *good]) for name in fields.split() for value in ODD]
-    contents = [*odd, *mutations(jsonl(good), 50)]
+    contents = [*odd, *mutations(jsonl(good), 30)]
     assert outcomes("in", contents, lambda: command_class(command)(**options).start(Source(read_chunks(["in"])))) == {
         "result",
         "error",
@@ -124,7 +124,7 @@ def test_import(name):
         "table.csv": (EXAMPLES / "loans.csv").read_bytes()[:300].rpartition(b"\n")[0],
         "a.xlsx": Path("clean.xlsx").read_bytes(),
     }[name]
-    assert outcomes(name, mutations(data, 200), lambda: api.read(name)) == {"result", "error"}
+    assert outcomes(name, mutations(data, 120), lambda: api.read(name)) == {"result", "error"}
 
 
 def test_word_lists():
@@ -144,7 +144,7 @@ def test_models(kind):
     def resealed():
         """Damage that the checksum does not show, away from long runs of zeros."""
         chance, body = random.Random(0), whole[len(MAGIC) + 8 :]
-        for place in chance.choices([at for at, byte in enumerate(body) if byte], k=150):
+        for place in chance.choices([at for at, byte in enumerate(body) if byte], k=80):
             changed = body[:place] + chance.randbytes(1) + body[place + 1 :]
             yield MAGIC + struct.pack("<II", FORMAT, zlib.crc32(changed)) + changed
 

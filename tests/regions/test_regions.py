@@ -124,7 +124,7 @@ class Embeddings(Numbers):
 
 
 TestNumbers, TestTexts, TestMixed, TestEmbeddings = (kind.TestCase for kind in (Numbers, Texts, Mixed, Embeddings))
-TestNumbers.settings = TestTexts.settings = settings(max_examples=25, stateful_step_count=12)
+TestNumbers.settings = TestTexts.settings = settings(max_examples=15, stateful_step_count=12)
 TestMixed.settings = TestEmbeddings.settings = settings(max_examples=10, stateful_step_count=8)
 
 

@@ -67,7 +67,8 @@ class Track(Learner):
         seeds = read_seeds(self.source.other(path), marks_of(model))
         tracker.watch(seeds)
         model.is_edited = bool(before) and _seeds_of(tracker) != before
-        if self.state and (dropped := [name for name, _ in before if name not in set(seeds.labels)]):
+        named = set(seeds.labels)
+        if self.state and (dropped := [name for name, _ in before if name not in named]):
             self.source.notify(f"no longer following {', '.join(dropped)}: {path} has no seeds for it")
 
     def _written(self, documents: "Documents") -> bytes:

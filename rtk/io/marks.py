@@ -31,9 +31,9 @@ def mark_of(line: bytes, verbatim: bool) -> bytes:
 
 def _with_short_weights(line: bytes) -> bytes:
     """As `weight` spelt them when the marks of format 1 were made."""
-    before, name, rest = line.partition(b',"weights":{')
     if b'"prepared":' not in line:
         return line
+    before, name, rest = line.partition(b',"weights":{')
     return before + name + _SIX_DECIMALS.sub(lambda number: _encode_sorted(float(number[0])), rest)
 
 

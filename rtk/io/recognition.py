@@ -46,8 +46,8 @@ class Recogniser:
         older: bytes,
         stretches: Iterable[Stretch],
         notify: Callable[[str], None],
-        gap_error: str = "",
-        change_error: str = "",
+        gap_error: str,
+        change_error: str,
     ) -> None:
         """Each error, if there is one, is how the input is refused.
 

@@ -62,9 +62,11 @@ _read_weights_as_given = _number_map("weights", -LARGEST_NUMBER, LARGEST_NUMBER)
 
 def _in_reading_order(record: Record) -> Record:
     """`detect` goes by the order of the terms, which a tool such as `jq -S` changes. The tokens still have it."""
+    if "tokens" not in record:
+        return record
     try:
         tokens, weights = _read_token_list(record), _read_written_weights(record)
-    except ValueError:
+    except ValueError:  # Only a command that reads the field may refuse it.
         return record
     own = {token: weights[token] for token in tokens if token in weights}
     return {"weights": msgspec.json.encode(own | weights)}
